@@ -115,14 +115,18 @@ func openPackage(dir string) (*pipeline.Package, error) { return workspace.Job{D
 
 // renderAndStore stores one package, in place or in the job's output folder.
 func renderAndStore(cmd *cobra.Command, job workspace.Job, in fn.Input) error {
+	var result workspace.Result
 	makePlan := func() (output.Plan, error) {
-		result := job.Render(cmd.Context(), in)
+		result = job.Render(cmd.Context(), in)
 		return result.Plan, report(cmd, result.Findings)
 	}
 	if job.OutputDir == "" {
 		return update(cmd, job.Dir, makePlan)
 	}
-	return updateNew(cmd, job.OutputDir, makePlan)
+	if err := updateNew(cmd, job.OutputDir, makePlan); err != nil {
+		return err
+	}
+	return report(cmd, workspace.RecordStorage(result.Unrecorded))
 }
 
 // updateNew is update for a folder that need not exist. If it fails, it leaves no new folder behind.

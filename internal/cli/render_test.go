@@ -254,9 +254,9 @@ func TestWhatTheFirstReleaseStoredStillOpens(t *testing.T) {
 	p := vendorPackage{t}
 	p.run("render -q --write", 0)
 	p.run("render -q --env production --output deploy", 0)
-	// The records migrate, once.
+	// The records migrate, once, and the package learns of its output folder.
 	migrated := fntest.Snapshot(t, ".")
-	for _, record := range []string{"shop.record.yaml", "deploy/.lastmile-record"} {
+	for _, record := range []string{"shop.record.yaml", "deploy/.lastmile-record", "shop.output.yaml"} {
 		stored[record] = migrated[record]
 	}
 	p.run("render -q --write", 0)

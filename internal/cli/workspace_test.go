@@ -143,6 +143,19 @@ func TestRenamingAPackageAndItsConfigIsRefused(t *testing.T) {
 	p.hasFiles("deploy", "store/.lastmile-record", "store/secret_shop.yaml")
 }
 
+func TestAWriteRestoresAStorageRecordThatDiffDoesNotMiss(t *testing.T) {
+	const file = "apps/shop/shop.output.yaml"
+	p := inWorkspace(t, threeEnvironments, secretApp("apps/shop", "shop"))
+	p.run("render -q --write", 0)
+	want := fntest.Snapshot(t, ".")[file]
+	removeAll(t, file)
+	p.run("diff -q", 0) // which must not leave a hit in the cache
+	p.run("render -q --write", 0)
+	if got := fntest.Snapshot(t, ".")[file]; got != want || !strings.HasSuffix(got, "  - dev\n  - prod\n  - staging\n") {
+		t.Errorf("the record was\n%s\nand is\n%s", want, got)
+	}
+}
+
 func TestAWorkspaceWithoutOutputUpdatesEachPackage(t *testing.T) {
 	p := inWorkspace(t, "{packages: [apps/*]}", plainApp("a", ""), plainApp("b", ""))
 	p.run("render --write --package apps/b/", 0, "lastmile: .: outputs: 1, files written: 2, removed: 0")

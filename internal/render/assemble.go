@@ -22,6 +22,7 @@ func assemble(in fn.Input, c Config, items sortedItems, loaded source.Loaded, re
 	}
 	if in.Storage.Stored() {
 		findings.Add(items.checkRenamed(c.Name, objects, result)...)
+		findings.Add(items.checkStorage(in, c, result)...)
 	}
 	for i, o := range objects {
 		if in.Storage.Stored() {

@@ -49,8 +49,12 @@ func formatInPackage(name string, before, after []*object.Object) ([]byte, error
 
 // isAuthored is false for what a step or the command wrote: rendered objects, records and vendored charts.
 func isAuthored(o *object.Object) bool {
-	isStored := o.ID().Group == object.Group && (strings.HasSuffix(o.Kind(), "Record") || o.Kind() == vendored.Kind)
-	return o.HandWritten() && !isStored
+	return o.HandWritten() && (o.ID().Group != object.Group || !IsStored(o))
+}
+
+// IsStored reports whether an object of our group is one that lastmile writes, and not a config.
+func IsStored(o *object.Object) bool {
+	return strings.HasSuffix(o.Kind(), "Record") || o.Kind() == vendored.Kind
 }
 
 // format returns the bytes that kpt would write for a file with these objects.

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/lastmile-fn/lastmile/internal/base/suggest"
+	"github.com/lastmile-fn/lastmile/internal/cli/output"
 	"github.com/lastmile-fn/lastmile/internal/encrypt"
 	"github.com/lastmile-fn/lastmile/internal/fn"
 	"github.com/lastmile-fn/lastmile/internal/fn/config"
 	"github.com/lastmile-fn/lastmile/internal/kube/object"
 	"github.com/lastmile-fn/lastmile/internal/mutate"
 	"github.com/lastmile-fn/lastmile/internal/render"
-	"github.com/lastmile-fn/lastmile/internal/render/source/vendored"
 	"github.com/lastmile-fn/lastmile/internal/validate"
 	"github.com/lastmile-fn/lastmile/internal/yamlnode"
 )
@@ -61,7 +61,7 @@ func configSteps(items []*object.Object) ([]Step, error) {
 	byKind := map[string][]*object.Object{}
 	for _, item := range items {
 		switch {
-		case !isOurs(item) || item.File().Subpackage != "" || isStored(item):
+		case !isOurs(item) || item.File().Subpackage != "" || output.IsStored(item):
 		case slices.Contains(kinds, item.Kind()):
 			byKind[item.Kind()] = append(byKind[item.Kind()], withOriginalName(item))
 		default:
@@ -79,11 +79,6 @@ func configSteps(items []*object.Object) ([]Step, error) {
 		}
 	}
 	return steps, nil
-}
-
-// isStored reports whether an item of ours is a record or a vendored chart, and so no config.
-func isStored(item *object.Object) bool {
-	return strings.HasSuffix(item.Kind(), "Record") || item.Kind() == vendored.Kind
 }
 
 // withOriginalName undoes Kustomize's namePrefix and nameSuffix on a config, which would rename the release.

@@ -29,7 +29,7 @@ func (j Job) RenderIfStale(ctx context.Context, in fn.Input) Result {
 	in.Reuse = &j.shared.reuse
 	result := j.Render(ctx, in)
 	until, allowed := in.Reuse.Allowed()
-	if !allowed || result.Findings.Failed() || !result.Plan.Empty() {
+	if !allowed || result.Findings.Failed() || !result.Plan.Empty() || len(result.Unrecorded) > 0 {
 		return result
 	}
 	after := &pkgfs.Log{}

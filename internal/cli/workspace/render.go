@@ -11,6 +11,7 @@ import (
 	"github.com/lastmile-fn/lastmile/internal/fn"
 	"github.com/lastmile-fn/lastmile/internal/fn/finding"
 	"github.com/lastmile-fn/lastmile/internal/kube/object"
+	"github.com/lastmile-fn/lastmile/internal/record"
 )
 
 // Result is a job's render beside what is stored. If a finding is an error, only Findings is of use.
@@ -28,6 +29,8 @@ type Result struct {
 	Rendered []*object.Object
 	// Plan makes the stored files those of the render. It is empty if they are up to date.
 	Plan output.Plan
+	// Unrecorded is for RecordStorage, once the plan is carried out.
+	Unrecorded []output.StorageEntry
 
 	secrets secretChanges
 }
@@ -46,6 +49,7 @@ func (j Job) Render(ctx context.Context, in fn.Input) Result {
 		result.Plan, err = output.Changes(result.Stored, result.Rendered)
 	default:
 		result.Plan, err = export.Changes(result.Rendered, j.Env)
+		result.Unrecorded = j.missingEntries(result.Rendered)
 	}
 	result.Findings.Add(failure(err)...)
 	return result
@@ -112,6 +116,7 @@ func (j Job) run(ctx context.Context, options pipeline.Options, result *Result) 
 		return nil
 	}
 	first := options
+	first.IgnoreStorageRecords = true
 	var traced []func() // held back until it is known that the first run stands
 	if options.Trace != nil {
 		first.Trace = func(cause string, before, after *object.Object) {
@@ -119,7 +124,13 @@ func (j Job) run(ctx context.Context, options pipeline.Options, result *Result) 
 		}
 	}
 	rendered, findings := pkg.Run(ctx, first)
-	former, err := j.formerOutput(secretKeys(newReleases(rendered, pkg.AllItems(), options.Exported)))
+	secrets := secretKeys(newReleases(rendered, pkg.AllItems(), options.Exported))
+	former, err := j.formerOutput(secrets)
+	if former == "" && err == nil && len(secrets) > 0 && options.Storage == fn.InPlace && slices.ContainsFunc(rendered, record.IsStorage) {
+		// No folder in sight has the values, so the StorageRecords decide.
+		traced = nil
+		rendered, findings = pkg.Run(ctx, options)
+	}
 	if former == "" {
 		for _, trace := range traced {
 			trace()

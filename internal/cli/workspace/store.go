@@ -36,6 +36,7 @@ type staged struct {
 	cached           bool
 	findings         finding.List
 	secrets          secretChanges
+	unrecorded       []output.StorageEntry
 }
 
 // Store renders the jobs that the filter allows and stores them all, or none if one fails.
@@ -82,6 +83,9 @@ func (w *Workspace) Store(ctx context.Context, filter Filter, progress io.Writer
 	}
 	if err := errors.Join(err, closeAll(writes)); err != nil {
 		return summary, err
+	}
+	for i := range summary.Jobs {
+		summary.Findings[i].Add(RecordStorage(writes[i].unrecorded)...)
 	}
 	summary.count(writes)
 	summary.LeftOver = removed
@@ -132,12 +136,12 @@ func (j Job) stage(ctx context.Context) staged {
 	result := j.RenderIfStale(ctx, fn.Input{})
 	findings := slices.Concat(Skipped(folder), Detach(result.Findings))
 	if findings.Failed() || result.Plan.Empty() {
-		return staged{cached: result.Cached, findings: append(findings, failure(folder.Close())...)}
+		return staged{cached: result.Cached, unrecorded: result.Unrecorded, findings: append(findings, failure(folder.Close())...)}
 	}
 	if err := folder.Prepare(result.Plan); err != nil {
 		findings.Add(failure(fmt.Errorf("%s: %w", cmp.Or(j.Output, j.Package), err))...)
 	}
-	return staged{folder: folder, written: len(result.Plan.Write), removed: len(result.Plan.Remove), findings: findings, secrets: result.secrets}
+	return staged{folder: folder, written: len(result.Plan.Write), removed: len(result.Plan.Remove), findings: findings, secrets: result.secrets, unrecorded: result.Unrecorded}
 }
 
 // stageRemovals returns what it has locked even after an error.
