@@ -51,21 +51,11 @@ func (v view) commit(patched *yamlnode.Node) (*object.Object, error) {
 	if patched == v.Root() {
 		return v.source, nil
 	}
-	annotationsPath := yamlnode.Path{"metadata", "annotations"}
-	replaced, added := yamlnode.WithoutShared(v.Get(annotationsPath...), yamlnode.Get(patched, annotationsPath...))
 	patched = v.withoutFilled(patched)
 	if err := checkPatched(v.Object, object.New(patched)); err != nil {
 		return nil, err
 	}
-	all := v.source.Get(annotationsPath...)
-	if !yamlnode.IsMap(all) || !yamlnode.IsMap(added) || len(replaced.Content) > 0 {
-		return v.source.WithVisible(patched), nil
-	}
-	// Most patches at most add annotations, and then the hidden ones need not be sorted in again.
-	if len(added.Content) > 0 {
-		all = yamlnode.WithContent(all, yamlnode.Extend(all.Content, added.Content...))
-	}
-	return v.source.With(yamlnode.Fold(v.source.Root(), yamlnode.Set(patched, annotationsPath, all))), nil
+	return v.source.WithVisible(patched), nil
 }
 
 // withoutFilled takes out the maps that the view filled in, where they are still empty.

@@ -12,7 +12,7 @@ func Set(n *Node, path Path, value *Node) *Node {
 	if len(path) == 0 {
 		return value
 	}
-	i := position(n, path[0])
+	i := Position(n, path[0])
 	if i >= 0 {
 		child := Set(n.Content[i], path[1:], value)
 		if child == n.Content[i] {
@@ -26,14 +26,14 @@ func Set(n *Node, path Path, value *Node) *Node {
 	if !IsMap(n) {
 		return Map(field...)
 	}
-	return WithContent(n, Extend(n.Content, field...))
+	return Extend(n, field...)
 }
 
 // Delete returns n without the field or item at path.
 func Delete(n *Node, path ...string) *Node {
 	parentPath := path[:len(path)-1]
 	parent := Get(n, parentPath...)
-	last := position(parent, path[len(path)-1])
+	last := Position(parent, path[len(path)-1])
 	if last < 0 {
 		return n
 	}

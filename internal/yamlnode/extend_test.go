@@ -11,16 +11,26 @@ import (
 
 func TestExtendChangesNoEarlierVersion(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	nodes := []*yamlnode.Node{yamlnode.String("a"), yamlnode.String("b"), yamlnode.String("c")}
-	versions, want := [][]*yamlnode.Node{nil}, [][]*yamlnode.Node{nil}
-	for range 1000 {
-		from := max(0, len(versions)-1-random.IntN(3))
-		more := nodes[random.IntN(len(nodes)):]
-		versions, want = append(versions, yamlnode.Extend(versions[from], more...)), append(want, slices.Concat(want[from], more))
+	var fields []*yamlnode.Node
+	for i := range 1000 {
+		fields = append(fields, yamlnode.String(fmt.Sprint("k", i)), yamlnode.String("v"))
 	}
-	for i := range versions {
-		if !slices.Equal(versions[i], want[i]) {
+	versions, want := []*yamlnode.Node{yamlnode.Map()}, [][]*yamlnode.Node{nil}
+	for i := range 1000 {
+		from := max(0, len(versions)-1-random.IntN(10)/8)
+		more := fields[2*i : 2*i+2]
+		versions, want = append(versions, yamlnode.Extend(versions[from], more...)), append(want, slices.Concat(want[from], more))
+		yamlnode.IndexKeys(versions[i+1])
+	}
+	// The newest go first, so that each index knows keys which the older versions lack.
+	for i, version := range slices.Backward(versions) {
+		if !slices.Equal(version.Content, want[i]) {
 			t.Fatalf("version %d has changed", i)
+		}
+		for at := max(0, 2*i-40); at < min(2*i+10, len(fields)); at += 2 {
+			if isFound := yamlnode.Get(version, fields[at].Value) == fields[at+1]; isFound != slices.Contains(want[i], fields[at]) {
+				t.Fatalf("version %d: %s is found: %t", i, fields[at].Value, isFound)
+			}
 		}
 	}
 }

@@ -7,7 +7,6 @@
 package yamlnode
 
 import (
-	"cmp"
 	"iter"
 	"strconv"
 
@@ -100,7 +99,7 @@ func lookupIn(fields []*Node) func(key string) *Node {
 // Get follows map keys and list indexes from n. It returns nil if one is missing.
 func Get(n *Node, path ...string) *Node {
 	for _, segment := range path {
-		i := position(n, segment)
+		i := Position(n, segment)
 		if i < 0 {
 			return nil
 		}
@@ -129,24 +128,13 @@ func StringMap(n *Node) map[string]string {
 	return texts
 }
 
-// Positions returns a function that gives the index in n.Content of a key's
-// value, or -1. It indexes the map only if it is to find more than a few keys.
-func Positions(n *Node, lookups int) func(key string) int {
-	const few = 8
-	if lookups <= few {
-		return func(key string) int { return position(n, key) }
-	}
-	positions := make(map[string]int, len(n.Content)/2)
-	for i := 0; i < len(n.Content); i += 2 {
-		positions[Key(n.Content[i])] = i + 1
-	}
-	return func(key string) int { return cmp.Or(positions[key], -1) }
-}
-
-// position returns where in n.Content the value for a key or index is, or -1.
-func position(n *Node, segment string) int {
+// Position returns where in n.Content the value for a key or index is, or -1.
+func Position(n *Node, segment string) int {
 	switch {
 	case IsMap(n):
+		if index := indexOf(n.Content); index != nil {
+			return index.position(n.Content, segment)
+		}
 		return keyPosition(n.Content, segment)
 	case IsList(n):
 		if i, err := strconv.Atoi(segment); err == nil && i >= 0 && i < len(n.Content) && strconv.Itoa(i) == segment {
@@ -156,7 +144,7 @@ func position(n *Node, segment string) int {
 	return -1
 }
 
-// keyPosition is position for alternating keys and values.
+// keyPosition is Position for alternating keys and values.
 func keyPosition(fields []*Node, name string) int {
 	isBoolKey := name == "true" || name == "false"
 	for i := 0; i < len(fields); i += 2 {

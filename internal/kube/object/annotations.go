@@ -1,7 +1,6 @@
 package object
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/lastmile-fn/lastmile/internal/yamlnode"
@@ -72,34 +71,18 @@ func (o *Object) WithAnnotation(key, value string) *Object {
 // WithoutAnnotations returns the object without the annotations that drop
 // accepts. If they were the only ones, the annotations field goes too.
 func (o *Object) WithoutAnnotations(drop func(key string) bool) *Object {
-	all := o.Get(annotationsPath()...)
-	switch kept := yamlnode.Filter(all, func(key string) bool { return !drop(key) }); {
-	case kept == all:
-		return o
-	case len(kept.Content) == 0:
-		return o.With(yamlnode.Delete(o.root, annotationsPath()...))
-	default:
-		return o.With(yamlnode.Set(o.root, annotationsPath(), kept))
-	}
+	return o.With(o.rootWithAnnotations(yamlnode.Filter(o.Get(annotationsPath()...), func(key string) bool { return !drop(key) })))
 }
 
-// Visible returns the object as patches and rules see it, without the hidden annotations.
-func (o *Object) Visible() *yamlnode.Node { return o.WithoutAnnotations(IsHiddenAnnotation).root }
-
-// WithVisible returns the object with a patched form of Visible as its content
-// and its hidden annotations back in place. If the patched form means the same
-// as before, it returns the receiver.
-func (o *Object) WithVisible(patched *yamlnode.Node) *Object {
-	hidden := yamlnode.Filter(o.Get(annotationsPath()...), IsHiddenAnnotation)
-	if yamlnode.IsMap(hidden) && len(hidden.Content) > 0 {
-		content := hidden.Content
-		if own := yamlnode.Get(patched, annotationsPath()...); yamlnode.IsMap(own) {
-			own = yamlnode.Filter(own, func(key string) bool { return yamlnode.Get(hidden, key) == nil })
-			content = slices.Concat(own.Content, content)
-		}
-		patched = yamlnode.Set(patched, annotationsPath(), yamlnode.Map(content...))
+// rootWithAnnotations returns the root with only those of its annotations that are kept.
+func (o *Object) rootWithAnnotations(kept *yamlnode.Node) *yamlnode.Node {
+	switch {
+	case kept == o.Get(annotationsPath()...):
+		return o.root
+	case len(kept.Content) == 0:
+		return yamlnode.Delete(o.root, annotationsPath()...)
 	}
-	return o.With(yamlnode.Fold(o.root, patched))
+	return yamlnode.Set(o.root, annotationsPath(), kept)
 }
 
 // Release returns the name of the RenderHelm config that owns the object, or "".

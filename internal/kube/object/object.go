@@ -5,6 +5,7 @@ package object
 
 import (
 	"strings"
+	"sync/atomic"
 
 	"github.com/lastmile-fn/lastmile/internal/yamlnode"
 )
@@ -16,6 +17,8 @@ type Object struct {
 	file       File
 	apiVersion string
 	id         ID
+	// visible caches visibleAnnotations.
+	visible atomic.Pointer[yamlnode.Node]
 }
 
 // ID is an object's identity to the API server. Namespace is "" where the object names none.
@@ -71,9 +74,13 @@ func (o *Object) WithFile(file File) *Object {
 	if file == o.file {
 		return o
 	}
-	moved := *o
+	moved := o.clone()
 	moved.file = file
-	return &moved
+	return moved
+}
+
+func (o *Object) clone() *Object {
+	return &Object{root: o.root, source: o.source, file: o.file, apiVersion: o.apiVersion, id: o.id}
 }
 
 // GroupOf returns the group of an apiVersion: "apps" for apps/v1, "" for v1.

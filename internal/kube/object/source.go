@@ -29,9 +29,9 @@ func (o *Object) InFile(file File, text []byte) *Object {
 		s = *o.source
 	}
 	s.fileText = text
-	read := *o
+	read := o.clone()
 	read.file, read.source = file, &s
-	return &read
+	return read
 }
 
 // FileText returns the bytes that InFile was given, or nil. The caller must not modify them.

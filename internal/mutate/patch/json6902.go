@@ -129,6 +129,7 @@ func (o operation) patchParent(parent *yamlnode.Node, path, from yamlnode.Path) 
 		patched, err := o.callLibrary(parent, path, from)
 		return yamlnode.Fold(parent, patched), err
 	}
+	yamlnode.IndexKeys(parent)
 	keys, named := slices.Compact([]string{from[0], path[0]}), yamlnode.Map()
 	for _, key := range keys {
 		if value := yamlnode.Get(parent, key); value != nil {

@@ -36,12 +36,12 @@ func mergeFields(target Target, body *yamlnode.Node, merge func(key string, chil
 	if !yamlnode.IsMap(target.Node) {
 		target.Node = yamlnode.Map()
 	}
-	position := yamlnode.Positions(target.Node, len(body.Content)/2)
+	yamlnode.IndexKeys(target.Node)
 	content, isCopy := target.Node.Content, false
 	var added []*yamlnode.Node
 	for field := range slices.Chunk(body.Content, 2) {
 		key := yamlnode.Key(field[0])
-		at := position(key) // of the value, which follows its key
+		at := yamlnode.Position(target.Node, key) // of the value, which follows its key
 		var current, merged *yamlnode.Node
 		if at >= 0 {
 			current = target.Node.Content[at]
@@ -69,9 +69,9 @@ func mergeFields(target Target, body *yamlnode.Node, merge func(key string, chil
 		}
 	}
 	if isCopy {
-		content = withoutNil(content)
+		return yamlnode.WithContent(target.Node, append(withoutNil(content), added...)), nil
 	}
-	return yamlnode.WithContent(target.Node, yamlnode.Extend(content, added...)), nil
+	return yamlnode.Extend(target.Node, added...), nil
 }
 
 func withoutNil(nodes []*yamlnode.Node) []*yamlnode.Node {

@@ -22,6 +22,7 @@ type Target struct {
 }
 
 func (t Target) child(segment string) Target {
+	yamlnode.IndexKeys(t.Node)
 	return Target{yamlnode.Get(t.Node, segment), t.Path.Child(segment), t.Secret}
 }
 
