@@ -14,22 +14,29 @@ func checkDanglingReference(ix *index) []violation {
 	if len(ix.originals) == 0 {
 		return nil
 	}
-	rendered, provided := renderedObjects(ix), providedSecrets(ix)
+	rendered, provided, kinds := renderedObjects(ix), providedSecrets(ix), renderedKinds(ix)
 	var violations []violation
 	for _, s := range ix.subjects {
 		reported := map[object.ID]bool{}
-		for _, ref := range ix.references(s) {
-			inAnyNamespace := object.ID{Kind: ref.id.Kind, Name: ref.id.Name}
-			if reported[ref.id] || ix.exists(ref) || provided[ref.id] || provided[inAnyNamespace] {
+		for _, ref := range ix.references(s, kinds) {
+			if reported[ref.id] || ix.byID[ref.id] != nil {
 				continue
 			}
-			target := rendered.targetOf(s, ref)
+			candidates, update := ix.candidates(ref.id), ix.kustomizeUpdateOf(s, ref)
+			exists := func(id object.ID) bool {
+				return ix.byID[id] != nil || update != updatesNothing && ix.byFormerID[id] != nil ||
+					provided[id] || provided[object.ID{Kind: id.Kind, Name: id.Name}]
+			}
+			if slices.ContainsFunc(candidates, exists) {
+				continue
+			}
+			target := rendered.targetOf(s, ref, candidates)
 			switch {
 			case target == nil && leftItsTarget(s, ref):
 				violations = append(violations, s.violates(ref.path,
 					"names %s %s, which the chart expects in the namespace %s, but this object was moved from there; keep it in %[3]s",
 					ref.id.Kind, ref.id.Name, s.original.id.Namespace).values(ref.id.Name, ""))
-			case target != nil && isBroken(ref, target):
+			case target != nil && isBroken(ref, target, update):
 				violations = append(violations, dangling(s, ref, target))
 			default:
 				continue
@@ -40,21 +47,34 @@ func checkDanglingReference(ix *index) []violation {
 	return violations
 }
 
-func (ix *index) exists(ref reference) bool {
-	if ref.unknownToKustomize {
-		return ix.byID[ref.id] != nil
+// candidates returns the identities that a reference may mean: its own, or one in each namespace if it leaves that open.
+func (ix *index) candidates(id object.ID) []object.ID {
+	if id.Namespace != "" || !ix.scopes.Namespaced(id) {
+		return []object.ID{id}
 	}
-	return ix.resolve(ref.id) != nil
+	ids := make([]object.ID, len(ix.namespaces))
+	for i, namespace := range ix.namespaces {
+		ids[i] = ix.scopes.Effective(id, namespace)
+	}
+	return ids
 }
 
 // isBroken reports whether it is a fault that the target is not where the reference says.
-func isBroken(ref reference, target *original) bool {
-	if target.now == nil {
+func isBroken(ref reference, target *original, update kustomizeUpdate) bool {
+	switch now := target.now; {
+	case now == nil:
 		return !ref.optional // doing without an optional object is what deleting it is for
+	case slices.Contains(ref.listed, now.Name()) && isInReach(ref, now):
+		return false
+	default:
+		willFollow := ref.hasNamespace && update == updatesNameAndNamespace && slices.Contains(now.FormerNames(), ref.id.Name)
+		return !willFollow
 	}
-	// After the last function, Kustomize updates the namespace of a reference along with its name.
-	willFollow := ref.hasNamespace && !ref.unknownToKustomize && slices.Contains(target.now.FormerNames(), ref.id.Name)
-	return !willFollow
+}
+
+// isInReach reports whether another name is all that a reference needs in order to lead to an object.
+func isInReach(ref reference, s *subject) bool {
+	return ref.id.Namespace == "" || ref.id.Namespace == s.id.Namespace
 }
 
 // leftItsTarget reports whether an object has left a namespace that the chart chose for the sake of
@@ -69,15 +89,18 @@ func leftItsTarget(s *subject, ref reference) bool {
 }
 
 func dangling(s *subject, ref reference, target *original) violation {
-	name, now := ref.id.Name, target.now
+	name, now := ref.text(ref.id.Name), target.now
 	switch {
 	case now == nil && ref.id.Kind == "Secret":
 		return s.violates(ref.path, "names %s, which %s; keep it, or add an ExternalSecret, SealedSecret or Certificate that provides it",
 			target.ID, target.fate()).values(name, "")
 	case now == nil || now.id.Kind != ref.id.Kind:
 		return s.violates(ref.path, "names %s, which %s; keep it, or remove the reference", target.ID, target.fate()).values(name, "")
-	case now.id.Namespace == ref.id.Namespace:
-		return s.violates(ref.path, "names %s, which %s; write %q", target.ID, target.fate(), now.Name()).values(name, now.Name()).with(now)
+	case isInReach(ref, now):
+		proposed := ref.text(now.Name())
+		return s.violates(ref.path, "names %s, which %s; write %q", target.ID, target.fate(), proposed).values(name, proposed).with(now)
+	case ref.prefix != "":
+		return s.violates(ref.path, "names %s, which %s; write its new namespace and name", ref.id, target.fate()).values(name, "").with(now)
 	case ref.hasNamespace:
 		return s.violates(ref.path, "names %s, which %s; write %q with the namespace %q",
 			ref.id, target.fate(), now.Name(), now.id.Namespace).values(name, now.Name()).with(now)
@@ -113,15 +136,19 @@ func renderedObjects(ix *index) chartObjects {
 }
 
 // targetOf returns the object that a reference led to in the chart's output, or nil.
-func (c chartObjects) targetOf(s *subject, ref reference) *original {
-	if s.original == nil {
-		return c.byID[ref.id]
+func (c chartObjects) targetOf(s *subject, ref reference, candidates []object.ID) *original {
+	var target *original
+	if s.original != nil {
+		asRendered := ref.id
+		if !ref.hasNamespace && ref.id.Namespace != "" {
+			asRendered.Namespace = s.original.id.Namespace
+		}
+		target = c.byRelease[s.record][asRendered]
 	}
-	asRendered := ref.id
-	if !ref.hasNamespace && ref.id.Namespace != "" {
-		asRendered.Namespace = s.original.id.Namespace
+	for _, id := range candidates {
+		target = cmp.Or(target, c.byID[id])
 	}
-	return cmp.Or(c.byRelease[s.record][asRendered], c.byID[ref.id])
+	return target
 }
 
 // providedSecrets returns the Secrets that operators will make. Where the

@@ -3,6 +3,7 @@ package validate
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"slices"
 
 	"github.com/lastmile-fn/lastmile/internal/base/parallel"
@@ -33,6 +34,8 @@ type index struct {
 	byFormerID map[object.ID][]*subject
 	// originals is every entry of every record.
 	originals []*original
+	// namespaces is those of the subjects and the originals, sorted.
+	namespaces []string
 }
 
 // subject is a deployable object and what several rules need to know of it.
@@ -89,7 +92,20 @@ func newIndex(in fn.Input, records record.Set, loaded config.Config[Spec]) *inde
 		ix.add(s)
 	}
 	ix.pairByIdentity()
+	ix.namespaces = ix.usedNamespaces()
 	return ix
+}
+
+func (ix *index) usedNamespaces() []string {
+	used := map[string]bool{}
+	for _, s := range ix.subjects {
+		used[s.id.Namespace] = true
+	}
+	for _, o := range ix.originals {
+		used[o.id.Namespace] = true
+	}
+	delete(used, "")
+	return slices.Sorted(maps.Keys(used))
 }
 
 func (ix *index) newSubject(item *object.Object, originals map[*record.Entry]*original) *subject {

@@ -12,101 +12,147 @@ import (
 
 // reference is one object's mention of another by name.
 type reference struct {
-	// id has the effective namespace.
+	// id has the effective namespace. Where a cluster-scoped object gives none, it is empty, and any will do.
 	id object.ID
 	// path leads to the name.
 	path yamlnode.Path
+	// prefix and suffix are the field's text around the name, as in "NAMESPACE/NAME".
+	prefix, suffix string
 	// hasNamespace says that the reference gives a namespace, and does not take that of its own object.
 	hasNamespace bool
 	// optional says that the object works without its target.
 	optional bool
-	// unknownToKustomize says that Kustomize leaves the field as it is when it renames the target.
-	unknownToKustomize bool
+	// listed is all the names of a list that picks objects. An old name does no harm there beside the new one.
+	listed []string
 }
 
-// references returns all that a subject names: through its pods, and through the fields of its kind.
-func (ix *index) references(s *subject) []reference {
+// text returns what the field has to hold in order to refer to this name.
+func (r reference) text(name string) string { return r.prefix + name + r.suffix }
+
+// references returns all that a subject names.
+func (ix *index) references(s *subject, kinds kindsByResource) []reference {
 	var references []reference
 	if s.pod.Node != nil {
 		for id, need := range s.needs() {
 			references = append(references, reference{id: id, path: need.Path, optional: need.Optional})
 		}
-		references = append(references, ix.readReferences(s, s.pod.Child("spec"), podSpecReferences)...)
 	}
-	if s.Is(rbacGroup, "Role") {
-		references = append(references, resourceNames(s)...)
-	}
-	return append(references, ix.readReferences(s, s.top(), referenceFieldsOf(s.id))...)
-}
-
-func (ix *index) readReferences(s *subject, top workload.Field, fields []referenceField) []reference {
-	var references []reference
-	for _, field := range fields {
-		segments := strings.Split(field.path, ".")
-		parentPath, key := segments[:len(segments)-1], segments[len(segments)-1]
-		for _, parent := range expand(top, parentPath) {
-			id := field.target(parent.Node, key)
-			if id.Name == "" {
-				continue
+	for _, source := range referenceSources {
+		for _, part := range source.partsOf(s) {
+			for _, field := range source.fields {
+				references = append(references, field.read(part, kinds)...)
 			}
-			references = append(references, reference{
-				id: ix.scopes.Effective(id, cmp.Or(s.id.Namespace, defaultNamespace)), path: parent.Path.Child(key),
-				hasNamespace: id.Namespace != "", unknownToKustomize: field.unknownToKustomize,
-			})
 		}
+	}
+	references = slices.Concat(references, resourceNames(s, kinds), listedNamespaces(s), quotaClasses(s), ix.admissionParams(s))
+	for i := range references {
+		references[i].id = ix.scopes.Effective(references[i].id, s.id.Namespace)
 	}
 	return references
 }
 
-// expand returns the fields that a path leads to, where "*" is each item of a list.
-func expand(from workload.Field, path []string) []workload.Field {
-	star := slices.Index(path, "*")
+// partsOf returns the fields of a subject at which the source's paths start.
+func (source referenceSource) partsOf(s *subject) []workload.Field {
 	switch {
-	case star >= 0:
-		var fields []workload.Field
-		for _, item := range from.Items(path[:star]...) {
-			fields = append(fields, expand(item, path[star+1:])...)
-		}
-		return fields
-	case yamlnode.Get(from.Node, path...) == nil:
-		return nil
+	case source.kind == anyPod && s.pod.Node != nil:
+		return expand(s.pod.Field, source.at)
+	case source.kind == anyKind, source.kind == s.id.Kind && source.group == s.id.Group:
+		return expand(s.top(), source.at)
 	}
-	return []workload.Field{from.Child(path...)}
+	return nil
 }
 
-// target reads the name under a key. Beside the key "name", a map may give its own kind, group and namespace.
-func (f referenceField) target(parent *yamlnode.Node, key string) object.ID {
-	id := object.ID{Group: f.group, Kind: f.kind, Name: yamlnode.Text(parent, key)}
-	if key != "name" {
-		id.Namespace = yamlnode.Text(parent, strings.TrimSuffix(key, "Name")+"Namespace") // as secretName and secretNamespace
-		return id
+// expand returns the fields that a dotted path leads to. "*" is each item of a list, and "**" is a field and all beneath it.
+func expand(from workload.Field, path string) []workload.Field {
+	if path == "" {
+		return []workload.Field{from}
 	}
-	id.Kind = cmp.Or(yamlnode.Text(parent, "kind"), f.kind)
-	id.Namespace = yamlnode.Text(parent, "namespace")
-	id.Group = cmp.Or(yamlnode.Text(parent, "apiGroup"), yamlnode.Text(parent, "group"), f.group)
-	if apiVersion := yamlnode.Text(parent, "apiVersion"); apiVersion != "" {
-		id.Group = object.GroupOf(apiVersion)
-	} else if id.Kind != f.kind && yamlnode.Get(parent, "group") != nil {
-		id.Group = yamlnode.Text(parent, "group") // a route's parent may be a Service, of the group ""
+	var fields []workload.Field
+	switch segment, rest, _ := strings.Cut(path, "."); {
+	case segment == "*":
+		for _, item := range from.Items() {
+			fields = append(fields, expand(item, rest)...)
+		}
+	case segment == "**":
+		fields = expand(from, rest)
+		for _, item := range from.Items() {
+			fields = append(fields, expand(item, path)...)
+		}
+		for _, key := range yamlnode.Keys(from.Node) {
+			fields = append(fields, expand(from.Child(key), path)...)
+		}
+	case yamlnode.Get(from.Node, segment) != nil:
+		return expand(from.Child(segment), rest)
+	}
+	return fields
+}
+
+// read returns the references that the field makes beneath a part of an object.
+func (f referenceField) read(part workload.Field, kinds kindsByResource) []reference {
+	parentPath, key, inBrackets := strings.Cut(strings.TrimSuffix(f.path, "]"), "[")
+	if !inBrackets {
+		dot := strings.LastIndex(f.path, ".")
+		parentPath, key = f.path[:max(dot, 0)], f.path[dot+1:]
+	}
+	var references []reference
+	for _, parent := range expand(part, parentPath) {
+		text := yamlnode.Text(parent.Node, key)
+		if text == "" {
+			continue
+		}
+		id := object.ID{Group: f.group, Kind: f.kind, Namespace: yamlnode.Text(parent.Node, namespaceKey(key)), Name: text}
+		if key == "name" {
+			id.Group, id.Kind = f.targetKind(parent.Node, kinds)
+		}
+		id = parseName(id)
+		if id.Kind == "" {
+			continue
+		}
+		references = append(references, reference{
+			id: id, path: parent.Path.Child(key), prefix: strings.TrimSuffix(text, id.Name), hasNamespace: id.Namespace != "",
+			optional: f.optional || yamlnode.Equal(yamlnode.Get(parent.Node, "optional"), yamlnode.Bool(true)),
+		})
+	}
+	return references
+}
+
+// namespaceKey returns the key that may stand beside a name and give its namespace.
+func namespaceKey(nameKey string) string {
+	if strings.HasSuffix(nameKey, "name") {
+		return nameKey + "space"
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(nameKey, "Name"), "Ref") + "Namespace"
+}
+
+// targetKind reads the group and kind that a map may give beside the key "name".
+func (f referenceField) targetKind(parent *yamlnode.Node, kinds kindsByResource) (group, kind string) {
+	group = cmp.Or(yamlnode.Text(parent, "apiGroup"), yamlnode.Text(parent, "group"), f.group)
+	kind = cmp.Or(yamlnode.Text(parent, "kind"), f.kind, kinds.kind(group, yamlnode.Text(parent, "resource")))
+	switch apiVersion := yamlnode.Text(parent, "apiVersion"); {
+	case apiVersion != "":
+		return object.GroupOf(apiVersion), kind
+	case kind != f.kind && yamlnode.Get(parent, "group") != nil:
+		return yamlnode.Text(parent, "group"), kind // a route's parent may be a Service, of the group ""
+	}
+	return group, kind
+}
+
+// parseName returns the object that id stands for where its name is more than a name, or the zero ID if there is none.
+func parseName(id object.ID) object.ID {
+	const template = "${" // a provisioner fills it in for each claim
+	if strings.Contains(id.Namespace, template) {
+		id.Namespace = ""
+	}
+	account, isAccount := strings.CutPrefix(id.Name, "system:serviceaccount:")
+	isSubject := (id.Kind == "User" || id.Kind == "Group") && cmp.Or(id.Group, rbacGroup) == rbacGroup
+	switch {
+	case isSubject && isAccount:
+		namespace, name, _ := strings.Cut(account, ":")
+		return object.ID{Kind: "ServiceAccount", Namespace: namespace, Name: name}
+	case isSubject, strings.Contains(id.Name, template):
+		return object.ID{}
+	case strings.Contains(id.Name, "/") && (id.Kind == "Secret" || id.Kind == "ConfigMap"):
+		id.Namespace, id.Name, _ = strings.Cut(id.Name, "/")
 	}
 	return id
-}
-
-// resourceNames returns the Secrets and ConfigMaps that a Role grants by name. A grant of what is gone does no harm.
-func resourceNames(role *subject) []reference {
-	kinds := map[string]string{"secrets": "Secret", "configmaps": "ConfigMap"}
-	var references []reference
-	for _, rule := range role.top().Items("rules") {
-		for _, resource := range rule.Items("resources") {
-			kind := kinds[yamlnode.Text(resource.Node)]
-			if kind == "" {
-				continue
-			}
-			for _, name := range rule.Items("resourceNames") {
-				id := object.ID{Kind: kind, Namespace: role.id.Namespace, Name: yamlnode.Text(name.Node)}
-				references = append(references, reference{id: id, path: name.Path, optional: true})
-			}
-		}
-	}
-	return references
 }

@@ -24,38 +24,35 @@ func danglingFields(t *testing.T, s scenario) string {
 	return strings.Join(fields, " ")
 }
 
-func TestEachKindOfReference(t *testing.T) {
+func TestWhichObjectAReferenceMeans(t *testing.T) {
 	const (
-		webhook = "{clientConfig: {service: {name: it, namespace: pond}}}"
-		ingress = networkingGroup + "/v1 Ingress"
+		hpa   = "autoscaling/v2 HorizontalPodAutoscaler"
+		class = storageGroup + "/v1 StorageClass"
+		role  = rbacV1 + " Role"
+		csi   = "csi.storage.k8s.io/node-stage-secret-name"
 	)
 	for _, c := range []struct{ from, fields, to, want string }{
-		{"autoscaling/v2 HorizontalPodAutoscaler", "spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: it}}", "apps/v1 Deployment", "spec.scaleTargetRef.name"},
-		{"autoscaling/v2 HorizontalPodAutoscaler", "spec: {scaleTargetRef: {apiVersion: a.test/v1, kind: Rollout, name: it}}", "a.test/v1 Rollout", "spec.scaleTargetRef.name"},
-		{"autoscaling/v2 HorizontalPodAutoscaler", "spec: {scaleTargetRef: {kind: StatefulSet, name: it}}", "apps/v1 Deployment", ""},
-		{ingress, "spec: {rules: [{http: {paths: [{}, {backend: {service: {name: it}}}]}}]}", "v1 Service", "spec.rules[0].http.paths[1].backend.service.name"},
-		{ingress, "spec: {defaultBackend: {service: {name: it}}}", "v1 Service", "spec.defaultBackend.service.name"},
-		{ingress, "spec: {tls: [{secretName: it}]}", "v1 Secret", "spec.tls[0].secretName"},
-		{ingress, "spec: {ingressClassName: it}", networkingGroup + "/v1 IngressClass", "spec.ingressClassName"},
-		{rbacV1 + " RoleBinding", `roleRef: {apiGroup: "", kind: Role, name: it}`, rbacV1 + " Role", "roleRef.name"},
-		{rbacV1 + " RoleBinding", "roleRef: {kind: ClusterRole, name: it}", rbacV1 + " ClusterRole", "roleRef.name"},
+		{hpa, "spec: {scaleTargetRef: {apiVersion: a.test/v1, kind: Rollout, name: it}}", "a.test/v1 Rollout", "spec.scaleTargetRef.name"},
+		{hpa, "spec: {scaleTargetRef: {kind: StatefulSet, name: it}}", "apps/v1 Deployment", ""},
+		{networkingGroup + "/v1 Ingress", "spec: {rules: [{http: {paths: [{}, {backend: {service: {name: it}}}]}}]}", "v1 Service", "spec.rules[0].http.paths[1].backend.service.name"},
+		{rbacV1 + " RoleBinding", `roleRef: {apiGroup: "", kind: Role, name: it}`, role, "roleRef.name"},
 		{rbacV1 + " RoleBinding", "subjects: [{kind: User, name: it}, {kind: ServiceAccount, name: it}]", "v1 ServiceAccount", "subjects[1].name"},
 		{rbacV1 + " ClusterRoleBinding", "subjects: [{kind: ServiceAccount, name: it, namespace: pond}]", "v1 ServiceAccount", "subjects[0].name"},
 		{rbacV1 + " ClusterRoleBinding", "subjects: [{kind: ServiceAccount, name: it, namespace: lake}]", "v1 ServiceAccount", ""},
-		{rbacV1 + " Role", "rules: [{resources: [pods, secrets], resourceNames: [it]}]", "v1 Secret", "rules[0].resourceNames[0]"},
-		{admissionGroup + "/v1 ValidatingWebhookConfiguration", "webhooks: [" + webhook + "]", "v1 Service", "webhooks[0].clientConfig.service.name"},
-		{admissionGroup + "/v1 MutatingWebhookConfiguration", "webhooks: [" + webhook + "]", "v1 Service", "webhooks[0].clientConfig.service.name"},
-		{"apiextensions.k8s.io/v1 CustomResourceDefinition", "spec: {conversion: {webhook: " + webhook + "}}", "v1 Service", "spec.conversion.webhook.clientConfig.service.name"},
-		{"apiregistration.k8s.io/v1 APIService", "spec: {service: {name: it, namespace: pond}}", "v1 Service", "spec.service.name"},
-		{"apps/v1 StatefulSet", "spec: {serviceName: it}", "v1 Service", "spec.serviceName"},
-		{"apps/v1 Deployment", "spec: {template: {spec: {priorityClassName: it}}}", "scheduling.k8s.io/v1 PriorityClass", "spec.template.spec.priorityClassName"},
-		{"v1 ServiceAccount", "imagePullSecrets: [{name: it}]", "v1 Secret", "imagePullSecrets[0].name"},
-		{"v1 PersistentVolumeClaim", "spec: {storageClassName: it}", storageGroup + "/v1 StorageClass", "spec.storageClassName"},
+		{role, `rules: [{apiGroups: [""], resources: [pods, secrets], resourceNames: [it]}]`, "v1 Secret", "rules[0].resourceNames[0]"},
+		{role, "rules: [{apiGroups: [apps], resources: [deployments/scale], resourceNames: [it]}]", "apps/v1 Deployment", "rules[0].resourceNames[0]"},
+		{role, `rules: [{apiGroups: ["*"], resources: ["*"], resourceNames: [it]}]`, "apps/v1 Deployment", "rules[0].resourceNames[0]"},
+		{role, "rules: [{apiGroups: [" + gatewayGroup + "], resources: [gateways], resourceNames: [it]}]", gatewayV1 + " Gateway", "rules[0].resourceNames[0]"},
+		{role, "rules: [{apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [it]}]", "apps/v1 Deployment", ""},
+		{role, "rules: [{apiGroups: [a.test], resources: [secrets], resourceNames: [it]}]", "v1 Secret", ""},
+		{role, `rules: [{apiGroups: [""], resources: [secrets], resourceNames: [it, other]}]`, "v1 Secret", ""},
 		{"v1 PersistentVolume", "spec: {azureFile: {secretName: it, secretNamespace: pond}}", "v1 Secret", "spec.azureFile.secretName"},
-		{gatewayV1 + " HTTPRoute", "spec: {rules: [{backendRefs: [{name: it}]}]}", "v1 Service", "spec.rules[0].backendRefs[0].name"},
-		{gatewayV1 + " GRPCRoute", "spec: {parentRefs: [{name: it}]}", gatewayV1 + " Gateway", "spec.parentRefs[0].name"},
+		{"v1 PersistentVolume", "spec: {glusterfs: {endpoints: it, endpointsNamespace: lake}}", "v1 Endpoints", ""},
+		{class, "parameters: {secretRef: it, secretNamespace: lake}", "v1 Secret", ""},
+		{class, "parameters: {" + csi + ": it, " + csi + "space: lake}", "v1 Secret", ""},
+		{class, "parameters: {" + csi + ": it, " + csi + `space: "${pvc.namespace}"}`, "v1 Secret", `parameters["` + csi + `"]`},
+		{class, "parameters: {" + csi + `: "${pvc.name}"}`, "v1 Secret", ""},
 		{gatewayV1 + " HTTPRoute", `spec: {parentRefs: [{group: "", kind: Service, name: it}]}`, "v1 Service", "spec.parentRefs[0].name"},
-		{gatewayV1 + " Gateway", "spec: {listeners: [{tls: {certificateRefs: [{name: it}]}}]}", "v1 Secret", "spec.listeners[0].tls.certificateRefs[0].name"},
 	} {
 		from, to := strings.Fields(c.from), strings.Fields(c.to)
 		chart := document(to[0], to[1], "it", "") + document(from[0], from[1], "user", c.fields)
@@ -73,6 +70,7 @@ func TestReferencesAcrossNamespaces(t *testing.T) {
 		return document(rbacV1, "RoleBinding", "reader, namespace: "+namespace, fmt.Sprintf("roleRef: {kind: %s, name: auth-reader}", kind))
 	}
 	api := service("api", "") + document(admissionGroup+"/v1", "MutatingWebhookConfiguration", "hook", "webhooks: [{clientConfig: {service: {name: api, namespace: pond}}}]")
+	clusterRole := document(rbacV1, "ClusterRole", "reader", `rules: [{apiGroups: [""], resources: [secrets], resourceNames: [db]}]`)
 	runScenarios(t, map[string]scenario{
 		"a RoleBinding leaves kube-system": {
 			chart: binding("kube-system", "Role"), edits: []string{"kube-system", "lake"},
@@ -86,9 +84,44 @@ func TestReferencesAcrossNamespaces(t *testing.T) {
 			chart: api, edits: []string{"name: api", "name: api, namespace: lake"},
 			want: `warning: dangling-reference: MutatingWebhookConfiguration hook (template 1.yaml): webhooks[0].clientConfig.service.name names Service pond/api, which became Service lake/api (template 0.yaml); write "api" with the namespace "lake"`,
 		},
+		"a user belongs to no namespace": {
+			chart: document(rbacV1, "RoleBinding", "reader, namespace: kube-system", "subjects: [{kind: User, name: ann}]"), edits: []string{"kube-system", "lake"},
+		},
+		"a ClusterRole's name holds in any namespace": {
+			chart: core("Secret", "db") + clusterRole, edits: []string{"name: db", "name: db, namespace: lake"},
+		},
+		"Kustomize follows a ClusterRole": {chart: core("Secret", "db") + clusterRole, change: each(overlaid)},
+		"Kustomize leaves a parameter's namespace": {
+			chart: core("Secret", "db") + document(storageGroup+"/v1", "StorageClass", "fast", "parameters: {secretName: db, secretNamespace: pond}"), change: each(overlaid),
+			want: `warning: dangling-reference: StorageClass lake/eu-fast (template 1.yaml): parameters.secretName names Secret pond/db, which became Secret lake/eu-db (template 0.yaml); write "eu-db" with the namespace "lake"`,
+		},
 		"Kustomize does not follow a route": {
 			chart: service("api", "") + document(gatewayV1, "HTTPRoute", "api", "spec: {rules: [{backendRefs: [{name: api}]}]}"), change: each(overlaid),
 			want: `warning: dangling-reference: HTTPRoute lake/eu-api (template 1.yaml): spec.rules[0].backendRefs[0].name names Service api, which became Service lake/eu-api (template 0.yaml); write "eu-api"`,
+		},
+	})
+}
+
+func TestNamesWithinText(t *testing.T) {
+	user := core("ServiceAccount", "web") + document(rbacV1, "ClusterRoleBinding", "reader", `subjects: [{kind: User, name: "system:serviceaccount:pond:web"}]`)
+	runScenarios(t, map[string]scenario{
+		"a ServiceAccount as a user": {
+			chart: user, edits: []string{"name: web", "name: api"},
+			want: `warning: dangling-reference: ClusterRoleBinding reader (template 1.yaml): subjects[0].name names ServiceAccount web, which became ServiceAccount api (template 0.yaml); write "system:serviceaccount:pond:api"`,
+		},
+		"it moves": {
+			chart: user, edits: []string{"name: web", "name: web, namespace: lake"},
+			want: `warning: dangling-reference: ClusterRoleBinding reader (template 1.yaml): subjects[0].name names ServiceAccount pond/web, which became ServiceAccount lake/web (template 0.yaml); write its new namespace and name`,
+		},
+		"an annotation with a namespace": {
+			chart: core("Secret", "ca") + document(networkingGroup+"/v1", "Ingress", "web, annotations: {nginx.ingress.kubernetes.io/auth-tls-secret: pond/ca}", ""),
+			edits: []string{"name: ca", "name: root"},
+			want:  `warning: dangling-reference: Ingress web (template 1.yaml): metadata.annotations["nginx.ingress.kubernetes.io/auth-tls-secret"] names Secret ca, which became Secret root (template 0.yaml); write "pond/root"`,
+		},
+		"a quota's key": {
+			chart: document(storageGroup+"/v1", "StorageClass", "fast", "") + document("v1", "ResourceQuota", "disk", "spec: {hard: {fast.storageclass.storage.k8s.io/requests.storage: 1Gi}}"),
+			edits: []string{"name: fast", "name: ssd"},
+			want:  `warning: dangling-reference: ResourceQuota disk (template 1.yaml): spec.hard["fast.storageclass.storage.k8s.io/requests.storage"] names StorageClass fast, which became StorageClass ssd (template 0.yaml); write "ssd.storageclass.storage.k8s.io/requests.storage"`,
 		},
 	})
 }
