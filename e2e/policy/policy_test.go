@@ -38,7 +38,14 @@ func TestExample(t *testing.T) {
 var requiredValues = map[string]string{"prometheus-postgres-exporter": "{config: {datasource: {password: for-the-test}}}"}
 
 // counts sums up the broad set.
-type counts struct{ charts, objects, accepted, hits, moved, named, inCRDs, suspected int }
+type counts struct {
+	charts, objects int
+	// The API server takes an object by server-side apply, or only by a plain create.
+	applied, created int
+	// A hit of the search for public registries is moved, or named by a finding. Those in CRDs are counted apart.
+	hits, moved, named, inCRDs int
+	suspected                  int
+}
 
 func TestBroadSet(t *testing.T) {
 	charts, top, cluster := harness.BroadSet(t), harness.Example(t, "shared-policy"), harness.StartCluster(t)
@@ -57,19 +64,24 @@ func TestBroadSet(t *testing.T) {
 				checkKept(t, o.Key(), map[string]any(objectsBefore[i]), map[string]any(o))
 				checkImages(t, objectsBefore[i], o, after.Stderr, &total)
 			}
+			if strings.Contains(before.Stderr, "dangling-reference: ") {
+				t.Errorf("no patch has run, and yet:\n%s", before.Stderr)
+			}
 			total.suspected += checkWarnings(t, before.Stderr, after.Stderr)
-			total.accepted += checkAccepted(t, cluster, before.Stdout, after.Stdout, len(objects))
+			checkAccepted(t, cluster, objectsBefore, objects, &total)
 			total.charts++
 			total.objects += len(objects)
-			t.Logf("so far: %+v", total)
 		})
 	}
+	t.Logf("%+v", total)
 }
 
 // renderTwice renders a chart without the policy and with it. A stored render keeps the generated values the same.
 func renderTwice(t *testing.T, top, chart string) (before, after harness.Result) {
-	const exempt = harness.PlainSecrets
-	name := filepath.Base(chart)
+	name, exempt := filepath.Base(chart), harness.PlainSecrets
+	if name == "kuberay" {
+		exempt = strings.TrimSuffix(exempt, "]") + ", {rule: api-server, match: {kind: RayCluster}, reason: the chart renders nulls}]"
+	}
 	sh := harness.In(t, filepath.Join(top, "app-"+name))
 	harness.Copy(t, chart, filepath.Join(sh.Dir, "chart"))
 	harness.Write(t, sh.Dir, map[string]string{
@@ -77,11 +89,7 @@ func renderTwice(t *testing.T, top, chart string) (before, after harness.Result)
 		"render.yaml":   config("RenderHelm", "{chart: {source: chart}, namespace: pond, kubeVersion: 1.34.0, values: "+cmp.Or(requiredValues[name], "{}")+"}"),
 		"validate.yaml": config("ValidateIdentity", "{"+exempt+"}"),
 	})
-	written := sh.Run("lastmile", "render", "--quiet", "--write")
-	if written.Code != 0 {
-		t.Skipf("the chart fails without the policy:\n%s", written.Stderr)
-	}
-	before = harness.Result{Stderr: written.Stderr}
+	before = harness.Result{Stderr: sh.Must("lastmile", "render", "--quiet", "--write").Stderr}
 	for name, content := range harness.Files(t, sh.Dir) {
 		if strings.HasPrefix(name, "rendered/") {
 			before.Stdout += "---\n" + content
@@ -200,30 +208,4 @@ func checkWarnings(t *testing.T, before, after string) (suspected int) {
 		}
 	}
 	return suspected
-}
-
-// checkAccepted fails for each object that the API server takes without the policy but not with it, and counts those that it takes.
-func checkAccepted(t *testing.T, cluster harness.Cluster, before, after string, objects int) int {
-	accepted := func(stream string) []string {
-		dir := t.TempDir()
-		harness.Write(t, dir, map[string]string{"all.yaml": stream})
-		result := cluster.Run("kubectl", "apply", "--server-side", "--dry-run=server", "--output=name", "--filename", dir)
-		if result.Code != 0 {
-			t.Logf("%.600s", result.Stderr)
-		}
-		return strings.Fields(result.Stdout)
-	}
-	if objects == 0 {
-		return 0
-	}
-	now := accepted(after)
-	if len(now) == objects {
-		return objects
-	}
-	for _, name := range accepted(before) {
-		if !slices.Contains(now, name) {
-			t.Errorf("the API server no longer takes %s", name)
-		}
-	}
-	return len(now)
 }
