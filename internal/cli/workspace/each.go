@@ -3,6 +3,8 @@ package workspace
 import (
 	"fmt"
 	"io"
+	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -31,11 +33,29 @@ func Each[T any](jobs []Job, progress io.Writer, do func(Job) T) []T {
 	}
 	counter := progressLine{terminal: progress, total: len(jobs)}
 	defer counter.clear()
-	return parallel.Map(sharing, func(job Job) T {
-		counter.start(job)
-		defer job.shared.release()
-		return do(job)
-	})
+	return slices.Concat(parallel.Map(batches(sharing), func(batch []Job) []T {
+		results := make([]T, len(batch))
+		for i, job := range batch {
+			counter.start(job)
+			results[i] = do(job)
+			job.shared.release()
+		}
+		return results
+	})...)
+}
+
+// batches cuts the jobs into runs for one core each. Jobs that take turns share their parsed templates, so
+// a run is a whole package. The last packages are cut into single jobs, so that no core waits for a long run.
+func batches(jobs []Job) [][]Job {
+	var packages [][]Job
+	for i, job := range jobs {
+		if i == 0 || job.Dir != jobs[i-1].Dir {
+			packages = append(packages, nil)
+		}
+		packages[len(packages)-1] = append(packages[len(packages)-1], job)
+	}
+	whole := max(len(packages)-runtime.GOMAXPROCS(0), 0)
+	return slices.AppendSeq(packages[:whole:whole], slices.Chunk(slices.Concat(packages[whole:]...), 1))
 }
 
 // Open reads the job's package. The caller must not modify it.

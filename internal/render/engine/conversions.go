@@ -7,20 +7,12 @@ import (
 	"text/template"
 
 	"sigs.k8s.io/yaml"
-
-	"github.com/lastmile-fn/lastmile/internal/fn"
 )
 
 // conversions remembers the slow half of toYaml and fromYaml, which is between
 // JSON and YAML. Charts convert the same labels and settings for each object.
 type conversions struct {
 	yamlByJSON, jsonByYAML sync.Map // string to string
-}
-
-func sharedConversions(memo *fn.Memo) *conversions {
-	type key struct{}
-	c, _ := fn.Memoize(memo, key{}, func() (*conversions, error) { return &conversions{}, nil })
-	return c
 }
 
 // funcs returns functions that give the results of Helm's, by the same library.

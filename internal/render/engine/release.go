@@ -12,7 +12,6 @@ import (
 	chartvalues "helm.sh/helm/v4/pkg/chart/common/util"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/lastmile-fn/lastmile/internal/base/parallel"
 	"github.com/lastmile-fn/lastmile/internal/fn"
@@ -49,7 +48,7 @@ type Release struct {
 	schemaFindings func() finding.List
 	crds           func() Output
 	parser         *parser
-	conversions    *conversions
+	executors      *executors
 	// stopped is set by a render that passed a limit. Its templates may still be running, so no other is worth starting.
 	stopped *atomic.Bool
 }
@@ -85,7 +84,7 @@ func Prepare(loaded *chart.Chart, options Options) (*Release, finding.List) {
 	dropRepeatedLibraryFiles(c)
 	r := &Release{
 		chart: c, options: options, apis: knownAPIs(options.KubeVersion, options.APIVersions),
-		limits: renderLimits(), parser: sharedParser(options.Memo), conversions: sharedConversions(options.Memo), stopped: &atomic.Bool{},
+		limits: renderLimits(), parser: sharedParser(options.Memo), executors: sharedExecutors(options.Memo, loaded, c), stopped: &atomic.Bool{},
 	}
 	r.schemaFindings = parallel.Start(r.checkValues)
 	r.crds = parallel.Start(func() Output {
@@ -156,17 +155,17 @@ func (r *Release) execute(ctx context.Context, funcs template.FuncMap) (files ma
 		Name: r.options.Name, Namespace: r.options.Namespace, Revision: 1,
 		IsInstall: !r.options.IsUpgrade, IsUpgrade: r.options.IsUpgrade,
 	}
-	const skipSchemaValidation = true // checkValues does it
-	top, err := chartvalues.ToRenderValuesWithSchemaValidation(r.chart, r.options.Values, release, nil, skipSchemaValidation)
-	if err != nil {
-		return nil, nil, err
-	}
 	capabilities := newCapabilities(r.options.KubeVersion, r.apis)
-	top["Capabilities"] = capabilities
-	helm := engine.Engine{CustomTemplateFuncs: r.conversions.funcs()}
-	maps.Copy(helm.CustomTemplateFuncs, withSizeLimits(funcs))
+	newTop := func() (common.Values, error) {
+		const skipSchemaValidation = true // checkValues does it
+		top, err := chartvalues.ToRenderValuesWithSchemaValidation(r.chart, r.options.Values, release, nil, skipSchemaValidation)
+		if err == nil {
+			top["Capabilities"] = capabilities
+		}
+		return top, err
+	}
 	missingAPIs = capabilities.APIVersions.missesDuring(func() {
-		files, err = helm.RenderWithContext(ctx, r.chart, top)
+		files, err = r.executors.render(ctx, r.chart, newTop, funcs)
 	})
 	if err != nil {
 		return nil, nil, err
