@@ -15,7 +15,7 @@ ARG VERSION=dev
 ARG REGISTRY=localhost/lastmile
 ARG TAG=dev
 ENV CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH
-RUN stamp=github.com/lastmile-fn/lastmile/internal/base/version && go build -trimpath -o /out/ \
+RUN stamp=github.com/lastmile-fn/lastmile/internal/base/version && go build -trimpath -tags disable_grpc_modules -o /out/ \
     -ldflags "-s -w -X $stamp.stamped=$VERSION -X $stamp.registry=$REGISTRY -X $stamp.tag=$TAG" ./functions/... ./cmd/lastmile
 
 FROM scratch AS function

@@ -15,7 +15,8 @@ IMAGES := render-helm mutate encrypt-secrets validate-identity lastmile
 PROGRAMS := ./functions/... ./cmd/lastmile
 # REGISTRY and TAG name the images that `lastmile init` writes into a package.
 STAMP := -X github.com/lastmile-fn/lastmile/internal/base/version
-GO_FLAGS := -trimpath -ldflags "-s -w $(STAMP).stamped=$(VERSION) $(STAMP).registry=$(REGISTRY) $(STAMP).tag=$(TAG)"
+# The tag leaves out a transport of Google Cloud Storage that SOPS links, which is never used and slows each start.
+GO_FLAGS := -trimpath -tags disable_grpc_modules -ldflags "-s -w $(STAMP).stamped=$(VERSION) $(STAMP).registry=$(REGISTRY) $(STAMP).tag=$(TAG)"
 GO_BUILD := CGO_ENABLED=0 go build $(GO_FLAGS)
 
 .PHONY: build install dist schemas test lint e2e images bench

@@ -57,6 +57,8 @@ type Function struct {
 	// Core returns all items, changed or not. It does not print. If it returns
 	// an error finding, its items are ignored.
 	Core func(ctx context.Context, in Input) ([]*object.Object, finding.List)
+	// Preload, unless nil, does in advance what the first run would spend time on whatever its input.
+	Preload func()
 }
 
 // Run calls the core and fails closed: after an error, a panic or a breach of

@@ -13,6 +13,7 @@ import (
 	"github.com/lastmile-fn/lastmile/internal/fn/finding"
 	"github.com/lastmile-fn/lastmile/internal/kube/object"
 	"github.com/lastmile-fn/lastmile/internal/record"
+	"github.com/lastmile-fn/lastmile/internal/validate/apiserver"
 )
 
 // Kind is that of the function's config.
@@ -23,7 +24,7 @@ var help string
 
 // Function returns validate-identity. It hands its items back unchanged.
 func Function() fn.Function {
-	return fn.Function{Name: "validate-identity", Kind: Kind, Help: help, Core: run}
+	return fn.Function{Name: "validate-identity", Kind: Kind, Help: help, Core: run, Preload: apiserver.Preload}
 }
 
 func run(_ context.Context, in fn.Input) ([]*object.Object, finding.List) {

@@ -1,4 +1,4 @@
-// Package gctune fits the garbage collector of a program that imports it to a
+// Package gctune fits the heap and the garbage collector of a program that imports it to a
 // short run that keeps most of what it allocates. Setting GOGC turns it off.
 // It works in init, with no imports but the runtime's, so that it also covers
 // the initialisation of the Kubernetes libraries.
@@ -28,6 +28,7 @@ func init() {
 	}
 	debug.SetGCPercent(100 * firstCollectionMiB / runtimeMinimumMiB)
 	retuneAfterCollection()
+	go prefault()
 }
 
 // retuneAfterCollection trades memory for time while the live heap is small, and time for memory once it is large.

@@ -177,6 +177,11 @@ func (p *Package) RunSteps(ctx context.Context, steps []Step, in fn.Input) ([]*o
 	items := in.Items
 	var findings finding.List
 	for _, s := range steps {
+		if s.Function.Preload != nil {
+			go s.Function.Preload() // Helm's engine leaves all cores but one idle
+		}
+	}
+	for _, s := range steps {
 		in.Config, in.Files = s.Config, p.Files
 		var unselected []*object.Object
 		in.Items, unselected = s.split(items)
