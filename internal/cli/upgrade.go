@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 	"github.com/lastmile-fn/lastmile/internal/cli/workspace"
 	"github.com/lastmile-fn/lastmile/internal/fn"
 	"github.com/lastmile-fn/lastmile/internal/fn/finding"
+	"github.com/lastmile-fn/lastmile/internal/fn/redact"
 	"github.com/lastmile-fn/lastmile/internal/kube/object"
 	"github.com/lastmile-fn/lastmile/internal/render"
 )
@@ -86,18 +86,9 @@ func editConfig(cmd *cobra.Command, pkg *pipeline.Package, flags upgradeFlags) (
 	if err != nil {
 		return output.File{}, err
 	}
-	file := output.File{Path: config.File().Path}
-	// It runs as a function, so that credentials are masked in what it says.
-	edit := fn.Function{Name: pipeline.Name, Core: func(ctx context.Context, in fn.Input) ([]*object.Object, finding.List) {
-		var findings finding.List
-		file.Data, findings = upgrade.Edit(ctx, in, flags.version)
-		return in.Items, findings
-	}}
-	_, findings := edit.Run(cmd.Context(), fn.Input{Config: config, Items: pkg.Items, Files: pkg.Files, Env: flags.env, Progress: progress(cmd)})
-	if err := report(cmd, findings); err != nil {
-		return output.File{}, err
-	}
-	return file, nil
+	in := fn.Input{Config: config, Items: pkg.Items, Files: pkg.Files, Env: flags.env, Secrets: &redact.Set{}, Progress: progress(cmd)}
+	text, findings := upgrade.Edit(cmd.Context(), in, flags.version)
+	return output.File{Path: config.File().Path, Data: text}, report(cmd, in.Mask(findings.From(pipeline.Name)))
 }
 
 func chooseRelease(pkg *pipeline.Package, name string) (*object.Object, error) {

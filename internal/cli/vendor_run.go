@@ -92,7 +92,6 @@ func (v *vendorRun) vendorPackage(pkg *pipeline.Package) ([]*object.Object, find
 		return nil, nil, err
 	}
 	in := fn.Input{Items: pkg.Items, Files: pkg.Files, Secrets: &redact.Set{}, Progress: terminal(v.cmd.ErrOrStderr())}
-	in.Secrets.AddObjects(pkg.Items)
 	releases := map[string]bool{}
 	var findings finding.List
 	for _, in.Config = range configs {
@@ -102,7 +101,7 @@ func (v *vendorRun) vendorPackage(pkg *pipeline.Package) ([]*object.Object, find
 		}
 		releases[name] = true
 		items, found := v.vendorRelease(v.cmd.Context(), in)
-		findings.Add(found.Masked(in.Secrets.Masker()).Sorted()...)
+		findings.Add(in.Mask(found)...)
 		if !found.Failed() {
 			in.Items = items
 		}

@@ -77,12 +77,17 @@ func (f Function) Run(ctx context.Context, in Input) ([]*object.Object, finding.
 	if len(findings) == 0 {
 		return items, nil
 	}
-	in.Secrets.AddObjects(in.Items)
 	in.Secrets.AddObjects(items)
 	if findings.Failed() {
 		items = in.Items
 	}
-	return items, findings.Masked(in.Secrets.Masker()).From(f.Name).Sorted()
+	return items, in.Mask(findings.From(f.Name))
+}
+
+// Mask returns the findings in order, without the values of in.Secrets or of the Secrets among the items.
+func (in Input) Mask(findings finding.List) finding.List {
+	in.Secrets.AddObjects(in.Items)
+	return findings.Masked(in.Secrets.Masker()).Sorted()
 }
 
 // Find returns the item of the package being rendered that has this kind and name, or nil.

@@ -119,8 +119,7 @@ func describeRelease(renders, steps []pipeline.Step, in fn.Input) (render.Config
 	if len(renders) > 0 {
 		in.Config = renders[0].Config
 		release, findings := render.LoadConfig(in)
-		in.Secrets.AddObjects(in.Items)
-		return release, findings.Masked(in.Secrets.Masker()).From(renders[0].Function.Name).Sorted()
+		return release, in.Mask(findings.From(renders[0].Function.Name))
 	}
 	release := render.Config{Name: "stream"}
 	for _, s := range steps {
