@@ -153,6 +153,13 @@ func TestKustomizeReadsTheRecordFromItsFile(t *testing.T) {
 		Files: pkgfs.Open(fntest.Folder(t, map[string]string{"shop.mutations.yaml": fntest.Text(t, items[1])})),
 	})
 	equal(t, "result", got.problems()+fntest.Text(t, got.items...), fntest.Text(t, prefixed))
+
+	another := items[1].WithField(yamlnode.Path{"spec"}, yamlnode.Map())
+	got = call(t, one(lengthen), fn.Input{
+		Items: items, Host: fn.Kustomize, Storage: fn.NotStored,
+		Files: pkgfs.Open(fntest.Folder(t, map[string]string{"shop.mutations.yaml": fntest.Text(t, another)})),
+	})
+	equal(t, "with a record among the items", got.problems()+shown(t, got.items), shown(t, items))
 }
 
 // The folder was written by the first release. Never write it anew.

@@ -30,7 +30,7 @@ type memory struct {
 
 type application struct {
 	found    []string
-	replaced []replay.Value
+	replaced string
 }
 
 // recall gives the mutations their entries of the last record. One that is as it
@@ -38,30 +38,27 @@ type application struct {
 // so a mutation may be renamed, split or joined with another.
 func (r *run) recall(mutations []*mutation) {
 	remaining := maps.Clone(r.history.Last.Mutations)
-	var changed []*mutation
+	changed := map[*mutation]string{} // with their actionText
 	for _, m := range mutations {
 		m.memory = memory{recorded: map[int]record.MutatedObject{}, counted: map[int]application{}}
-		if stored, found := remaining[m.id]; found && r.digester.Holds(stored.Match, m.matchText()) && r.digester.Holds(stored.Action, m.actionText()) {
+		stored, action := remaining[m.id], m.actionText()
+		if r.digester.Holds(stored.Action, action) && r.digester.Holds(stored.Match, m.matchText()) {
 			r.recallEntry(m, stored)
 			delete(remaining, m.id)
 		} else {
-			changed = append(changed, m)
+			changed[m] = action
 		}
 	}
-	ids, taken := slices.Sorted(maps.Keys(remaining)), map[string]bool{}
-	for _, m := range changed {
-		action := m.actionText()
-		taken[m.id] = true // if its action is another, it was edited
-		for _, id := range ids {
+	mayRepeat := func(entry record.MutatedObject) bool { return entry.State == record.Once }
+	for _, id := range slices.Sorted(maps.Keys(remaining)) {
+		_, stillExists := r.config.Spec.Mutations[id]
+		for m, action := range changed {
 			if r.digester.Holds(remaining[id].Action, action) {
 				r.recallEntry(m, remaining[id])
-				taken[id] = true
+				stillExists = true
 			}
 		}
-	}
-	for _, id := range ids {
-		mayRepeat := func(entry record.MutatedObject) bool { return entry.State == record.Once }
-		if !taken[id] && r.hasOtherConfigs && slices.ContainsFunc(remaining[id].Objects, mayRepeat) {
+		if !stillExists && r.hasOtherConfigs && slices.ContainsFunc(remaining[id].Objects, mayRepeat) {
 			r.findings.Add(finding.Errorf("mutation %s is gone, and in another config it would repeat itself; if you moved it, undo its change to the hand-written objects; "+
 				"in any case remove its entry from %s %s", id, record.MutationKind, r.config.Name))
 		}
@@ -74,14 +71,14 @@ func (r *run) recallEntry(m *mutation, stored record.AppliedMutation) {
 	m.mayHoldSecret = m.mayHoldSecret || replay.IsSlow(stored.Action)
 	m.usedUp = append(m.usedUp, stored.Found...)
 	for _, entry := range stored.Objects {
+		stillPicks := func(o *object.Object) bool { return sameMatch || entry.State != record.Unmatched && m.picks(o) }
 		switch now := r.history.Locate(entry.ObjectRef); {
-		case now.Deleted && (sameMatch || m.picks(entry.Stub())):
+		case now.Index >= 0 && !entry.Deleted && stillPicks(r.in.Items[now.Index]):
+			m.recorded[now.Index] = entry
+		case now.Deleted && stillPicks(entry.Stub()):
 			m.deleted = append(m.deleted, entry)
 		case now.Index < 0 && !now.Deleted && entry.State == record.Once:
 			m.lost = append(m.lost, entry)
-		case now.Index < 0 || entry.Deleted:
-		case sameMatch || entry.State != record.Unmatched && m.picks(r.in.Items[now.Index]):
-			m.recorded[now.Index] = entry
 		}
 	}
 }
@@ -96,25 +93,31 @@ func (r *run) wasEdited(m *mutation, at int) bool {
 // reconsider returns what a mutation is to make of a hand-written object, in the light of earlier runs.
 func (r *run) reconsider(m *mutation, at int, o *object.Object, fresh outcome) outcome {
 	entry, isRecorded := m.recorded[at]
-	did := application{found: fresh.found}
-	if fresh.changes(o) && (r.history.Keeps || isRecorded) {
-		did.replaced = replacedValues(o, fresh.object)
+	var replaced string
+	if r.history.Keeps || isRecorded {
+		replaced = fresh.replaced(o)
 	}
-	isRestored := isRecorded && did.replaced != nil && r.digester.Holds(entry.Before, replay.Text(did.replaced))
-	switch {
+	switch isRestored := r.digester.Holds(entry.Before, replaced); {
 	case entry.State == record.Unmatched:
 		return outcome{object: o, unmatched: true}
 	case entry.State == record.Once && !isRestored,
 		isRecorded && !fresh.succeeds() && (entry.State == record.Done || r.history.Locate(entry.ObjectRef).Shared):
-		m.counted[at] = application{}
-		return outcome{object: o, earlier: true}
-	case fresh.counts():
-		m.counted[at] = did
-	}
-	if !isRecorded && fresh.changes(o) && fresh.object != nil {
+		fresh, replaced = outcome{object: o, earlier: true}, ""
+	case !isRecorded && fresh.changes(o) && fresh.object != nil:
 		fresh.err = r.checkFirstTime(m, at, o, fresh.object)
 	}
+	if fresh.counts() {
+		m.counted[at] = application{fresh.found, replaced}
+	}
 	return fresh
+}
+
+// replaced lists the values of o that the outcome changes. It has none for a deletion.
+func (result outcome) replaced(o *object.Object) string {
+	if !result.changes(o) || result.object == nil {
+		return ""
+	}
+	return replay.Replaced(viewOf(o).Root(), viewOf(result.object).Root(), nil)
 }
 
 // checkFirstTime fails where an earlier run may have made a change that no record
@@ -136,8 +139,8 @@ func lostError(ref record.ObjectRef) error {
 }
 
 // checkAppended fails if an object came into the run with all the items that are appended to it.
-func (r *run) checkAppended(at int, appended []replay.Value) error {
-	isNew := func(item replay.Value) bool {
+func (r *run) checkAppended(at int, appended []replay.Item) error {
+	isNew := func(item replay.Item) bool {
 		had := yamlnode.Items(r.in.Items[at].Get(item.Path...))
 		return !slices.ContainsFunc(had, func(old *yamlnode.Node) bool { return yamlnode.Equal(old, item.Node) })
 	}
@@ -157,14 +160,6 @@ func (r *run) checkAllAppended() {
 			r.findings.Add(finding.Errorf("%s: %v", o, err).At(o))
 		}
 	}
-}
-
-// replacedValues has none for a deletion.
-func replacedValues(before, after *object.Object) []replay.Value {
-	if after == nil {
-		return nil
-	}
-	return replay.Replaced(viewOf(before).Root(), viewOf(after).Root(), nil)
 }
 
 // storeHistory returns the items with the MutationRecord for the next run, if that needs one.
@@ -201,8 +196,7 @@ func (r *run) remember(m *mutation) {
 		return
 	}
 	slices.SortFunc(next.Objects, func(a, b record.MutatedObject) int { return a.Compare(b.ObjectRef) })
-	slices.Sort(next.Found)
-	next.Found = slices.Compact(next.Found)
+	next.Found = slices.Compact(slices.Sorted(slices.Values(next.Found)))
 	next.Match, next.Action = r.digester.Digest(m.matchText(), false), r.digester.Digest(m.actionText(), m.mayHoldSecret)
 	r.history.Next.Mutations[m.id] = next
 }
@@ -228,10 +222,10 @@ func (r *run) nextEntry(m *mutation, at int) (record.MutatedObject, []string) {
 	case retry.changes(result) || retry.moves:
 		entry.State = record.Once
 		// Where later mutations undid this one, the result would pass for restored.
-		if replaced := replay.Text(did.replaced); replaced == "" {
+		if did.replaced == "" {
 			entry.Before = earlier.Before
-		} else if replaced != replay.Text(replacedValues(result, retry.object)) {
-			entry.Before = r.digester.Digest(replaced, result.IsSecret())
+		} else if did.replaced != retry.replaced(result) {
+			entry.Before = r.digester.Digest(did.replaced, result.IsSecret())
 		}
 	case counted && !retry.succeeds():
 		entry.State = record.Done

@@ -45,60 +45,46 @@ type History struct {
 // HandWritten says, by index, which items the record may name.
 func Open(in fn.Input, handWritten map[int]bool) (*History, finding.List) {
 	h := &History{in: in, Keeps: in.Storage == fn.InPlace && len(in.Skip) == 0}
-	items, err := h.recordItems()
+	name := firstName(in.Config)
+	fromFile, err := readUnderKustomize(in, name+fileSuffix)
 	if err != nil {
-		return nil, finding.List{finding.Errorf("%v", err)}
+		return nil, finding.List{finding.Errorf("%s: %v", name+fileSuffix, err)}
 	}
 	var others []record.ObjectRef
-	for _, item := range items {
-		stored, err := record.ReadMutations(item)
-		if err != nil {
-			return nil, finding.List{finding.Errorf("%v", err).At(item)}
+	for _, item := range slices.Concat(fromFile, in.Items) { // a record among the items wins
+		if !item.Is(object.Group, record.MutationKind) || item.File().Subpackage != "" {
+			continue
 		}
-		if h.owns(item) {
+		switch stored, err := record.ReadMutations(item); {
+		case err != nil:
+			return nil, finding.List{finding.Errorf("%v", err).At(item)}
+		case firstName(item) == name:
 			h.Last, h.item = stored, item
-		} else {
+		default:
 			others = append(others, stored.Refs()...)
 		}
 	}
-	h.Next.Salt = h.Last.Salt
-	h.Digester = NewDigester(cmp.Or(h.Last.Salt, firstName(in.Config)))
+	h.Next.Salt, h.Digester = h.Last.Salt, NewDigester(cmp.Or(h.Last.Salt, name))
 	if h.item != nil {
 		h.locator = newLocator(in.Items, handWritten, others)
 	}
 	return h, nil
 }
 
-// recordItems returns the package's records. Kustomize passes on only what is
-// listed under resources, so there the step's own is read from its file.
-func (h *History) recordItems() ([]*object.Object, error) {
-	var items []*object.Object
-	for _, item := range h.in.Items {
-		if item.Is(object.Group, record.MutationKind) && item.File().Subpackage == "" {
-			items = append(items, item)
-		}
+// readUnderKustomize reads the record's file, since Kustomize passes on only what is listed under resources.
+func readUnderKustomize(in fn.Input, file string) ([]*object.Object, error) {
+	if in.Host != fn.Kustomize || !pkgfs.Local(file) {
+		return nil, nil
 	}
-	file := firstName(h.in.Config) + fileSuffix
-	if h.in.Host != fn.Kustomize || slices.ContainsFunc(items, h.owns) || !pkgfs.Local(file) {
-		return items, nil
-	}
-	text, err := h.in.Files.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return items, nil
-	} else if err != nil {
+	text, err := in.Files.ReadFile(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	own, err := object.ParseStream(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	return append(items, own...), nil
+	return object.ParseStream(text)
 }
 
 // firstName returns an object's name from before Kustomize gave it a prefix or suffix.
 func firstName(o *object.Object) string { return append(o.FormerNames(), o.Name())[0] }
-
-func (h *History) owns(item *object.Object) bool { return firstName(item) == firstName(h.in.Config) }
 
 // Store returns the items with Next in place of Last. Place puts a new item into a file.
 func (h *History) Store(items []*object.Object, place func(*object.Object, string) *object.Object) ([]*object.Object, error) {

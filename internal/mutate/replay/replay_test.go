@@ -46,7 +46,7 @@ func TestChanges(t *testing.T) {
 		for _, item := range Appended(before, after, nil) {
 			appended += item.Path.String() + " " + item.Node.Value
 		}
-		if replaced := Text(Replaced(before, after, nil)); replaced != c.replaced || appended != c.appended {
+		if replaced := Replaced(before, after, nil); replaced != c.replaced || appended != c.appended {
 			t.Errorf("%+v: got %q and %q", c, replaced, appended)
 		}
 	}
