@@ -138,6 +138,15 @@ func TestACopyByLookupAgreesFromTheFirstRender(t *testing.T) {
 	}
 }
 
+func TestAValueThatIsLookedUpInOnePlaceOnlyAgreesFromTheFirstRender(t *testing.T) {
+	p := newPkg(t, files{"a": newPassword + secretWith("s", lookedUpOr("s", "k", "$password")) + configMapWith("c", `url: "{{ .Values.user }}:{{ $password }}"`)})
+	for _, user := range []string{"a", "b"} {
+		p.render("values: {user: " + user + "}")
+		equal(t, p.get("ConfigMap", "c", "data", "url"), user+":"+p.secret("s", "k"))
+		p.rerender("values: {user: " + user + "}")
+	}
+}
+
 func TestAPasswordThatLeavesTheValuesStays(t *testing.T) {
 	p := newPkg(t, files{"a": manifest("Secret", "s", "stringData: {k: {{ .Values.password | default (randAlpha 12) }} }")})
 	p.render("values: {password: chosen}")

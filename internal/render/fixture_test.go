@@ -2,16 +2,20 @@ package render_test
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/lastmile-fn/lastmile/internal/encrypt"
 	"github.com/lastmile-fn/lastmile/internal/fn"
 	"github.com/lastmile-fn/lastmile/internal/fn/finding"
 	"github.com/lastmile-fn/lastmile/internal/fn/fntest"
+	"github.com/lastmile-fn/lastmile/internal/fn/redact"
 	"github.com/lastmile-fn/lastmile/internal/kube/object"
 	"github.com/lastmile-fn/lastmile/internal/mutate"
 	"github.com/lastmile-fn/lastmile/internal/pkgfs"
 	"github.com/lastmile-fn/lastmile/internal/render"
+	"github.com/lastmile-fn/lastmile/internal/yamlnode"
 )
 
 type files = map[string]string
@@ -25,6 +29,11 @@ type pkg struct {
 	items   []*object.Object
 	// mutations, if set, is the spec of a Mutate step after the render.
 	mutations string
+	// encryption, if set, is the spec of an EncryptSecrets step after that.
+	encryption string
+	// secrets and reuse are what the last run masked, and what it told the cache.
+	secrets *redact.Set
+	reuse   *fn.Reuse
 }
 
 // newPkg makes a chart named demo. A file name without a folder or extension is that of a template.
@@ -53,14 +62,23 @@ func (p *pkg) add(path, text string) {
 // try renders with the given spec, and returns what was said of one severity.
 func (p *pkg) try(spec string, severity finding.Severity) string {
 	p.t.Helper()
-	in := fn.Input{Config: fntest.Config(p.t, render.Kind, "chart: {source: chart}\n"+spec), Items: p.items, Files: pkgfs.Open(p.dir), Host: p.host, Storage: p.storage}
+	p.secrets, p.reuse = &redact.Set{}, &fn.Reuse{}
+	in := fn.Input{
+		Config: fntest.Config(p.t, render.Kind, "chart: {source: chart}\n"+spec), Items: p.items, Files: pkgfs.Open(p.dir),
+		Host: p.host, Storage: p.storage, Secrets: p.secrets, Reuse: p.reuse,
+	}
 	items, findings := render.Function().Run(p.t.Context(), in)
-	if !findings.Failed() && p.mutations != "" {
-		in.Config, in.Items = fntest.Config(p.t, "Mutate", p.mutations), items
+	then := func(step fn.Function, spec string) {
+		if findings.Failed() || spec == "" {
+			return
+		}
+		in.Config, in.Items = fntest.Config(p.t, step.Kind, spec), items
 		var more finding.List
-		items, more = mutate.Function().Run(p.t.Context(), in)
+		items, more = step.Run(p.t.Context(), in)
 		findings.Add(more...)
 	}
+	then(mutate.Function(), p.mutations)
+	then(encrypt.Function(), p.encryption)
 	if findings.Failed() && severity != finding.Error {
 		p.t.Fatal(findings)
 	}
@@ -109,6 +127,28 @@ func (p *pkg) get(kind, name string, path ...string) string {
 	return fntest.Find(p.t, p.items, kind, name).Text(path...)
 }
 
+// edit sets a field of a stored object, or removes it if value is nil.
+func (p *pkg) edit(kind, name string, value *yamlnode.Node, path ...string) {
+	p.t.Helper()
+	o := fntest.Find(p.t, p.items, kind, name)
+	root := yamlnode.Delete(o.Root(), path...)
+	if value != nil {
+		root = yamlnode.Set(o.Root(), path, value)
+	}
+	p.items[slices.Index(p.items, o)] = o.With(root)
+}
+
+// branch returns a copy that shares the chart alone.
+func (p *pkg) branch() *pkg {
+	other := *p
+	other.items = slices.Clone(p.items)
+	return &other
+}
+
+func (p *pkg) deleteFile(path string) {
+	p.items = slices.DeleteFunc(p.items, func(o *object.Object) bool { return o.File().Path == path })
+}
+
 func (p *pkg) files() string {
 	var paths []string
 	for _, item := range p.items {
@@ -122,6 +162,33 @@ func equal(t *testing.T, got, want string) {
 	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
+}
+
+func differ(t *testing.T, got, old string) {
+	t.Helper()
+	if got == old {
+		t.Errorf("it is still %q", old)
+	}
+}
+
+const newPassword = "{{ $password := randAlpha 16 }}\n"
+
+func cannotBeKept(secret, field, cause string) string {
+	return "Secret " + secret + ": the generated " + field + " cannot be kept: " + cause + "; " + waysOut + "; or delete rendered/shop/secret_" + secret + ".yaml to accept a new one"
+}
+
+// configFile is a chart whose Secret s has this text under the key config.
+func configFile(text string) files {
+	return files{"a": secretWith("s", `config: "`+strings.ReplaceAll(text, "\n", `\n`)+`"`)}
+}
+
+// secretWith and configMapWith return an object with these entries.
+func secretWith(name, entries string) string {
+	return manifest("Secret", name, "stringData: { "+entries+" }")
+}
+
+func configMapWith(name, entries string) string {
+	return manifest("ConfigMap", name, "data: { "+entries+" }")
 }
 
 // manifest returns a core object. The name may be followed by more of the metadata.

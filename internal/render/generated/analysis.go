@@ -14,7 +14,8 @@ type analysis struct {
 	Request
 	cluster cluster
 	earlier *earlierOutput
-	// first and alternate give every call a stand-in of its own. fixed gives each draw the one that the record's digests are of.
+	// first and alternate are two renders in which every call returns another stand-in, so generated fields differ.
+	// In fixed, a stand-in depends on the draw's ID alone. The record's digests are taken of that render.
 	first, alternate, fixed render
 	numbers                 callNumbers
 	standIns                standInOutput
@@ -22,7 +23,7 @@ type analysis struct {
 	fields                  []*field
 	// drawOf leads from each call to its draw. Calls in different rounds may be one draw.
 	drawOf map[callID]*draw
-	// draws has each once, in the order of the calls.
+	// draws lists each draw once, in the order of the calls.
 	draws    []*draw
 	findings finding.List
 	// unstable is the first error of a render that only compares.
@@ -53,12 +54,13 @@ type field struct {
 	path  yamlnode.Path
 	name  record.Field
 	pattern
+	// conditional says that only some values of a draw change it, as in `eq $zone "eu"`, so stand-ins do not.
 	conditional bool
 	// earlier is the same field of the last render, or nil.
 	earlier *earlierField
 	// supplied is its value in a local-config Secret, or nil.
 	supplied *yamlnode.Node
-	// inputs is the record's digest of that name.
+	// inputs is a digest of its text with stand-ins, which the record stores as Content.Inputs.
 	inputs string
 	origin origin
 	// renewed is the reason why it gets other values than it had, if it does.
@@ -78,7 +80,7 @@ type draw struct {
 	// id is 0 unless the value lies in some field, where it can be read back.
 	id      int
 	earlier *earlierDraw
-	// field is the first that has the value, a Secret's if any does.
+	// field is the first one that holds the value. A Secret's comes before any other.
 	field *field
 	// keyDraw and issuerDraw are a certificate's, unless those were given as values.
 	keyDraw, issuerDraw *draw
@@ -88,13 +90,15 @@ type draw struct {
 	// encrypted says that only ciphertext holds the value, whether or not a key opens it.
 	encrypted bool
 	value     string
+	// chosen says that a kept value may be a person's choice, even if it has the length that the chart asks for.
+	chosen bool
 	// readFrom is the field that gave the value, if the record did not say how it is spelt there.
 	readFrom *field
 	// renewed is the reason why the value is not the one that it had, if so.
 	renewed string
 	// blocker is the stored field that has the value of a draw that is locked or unreadable.
 	blocker *earlierField
-	// inputsDigest is the record's Inputs.
+	// inputsDigest is a digest of a hash's or certificate's arguments, which the record stores as Draw.Inputs.
 	inputsDigest string
 }
 

@@ -97,11 +97,11 @@ func (a *analysis) bindRecorded(f *field, bound map[*earlierDraw]*draw) {
 	}
 }
 
-// bindSecond deals with a draw that fills fields which had different draws.
+// bindSecond deals with a chart that now puts one value into two fields that had a value each.
 func (a *analysis) bindSecond(f *field, d *draw, earlier *earlierDraw) {
 	switch {
 	case !f.earlier.stored() || earlier.renewed != "" || f.supplied != nil:
-	case d.state == fresh && d.earlier.renewed == "": // no file has its value, but one has this
+	case d.state == fresh && d.earlier.renewed == "": // the file with the first value is gone, so keep the second
 		d.takeOver(earlier)
 	case f.isSecretData() && (earlier.value == "" || earlier.value != d.value) && d.renewed == "":
 		a.findings.Add(a.cannotKeep(f.earlier, "the chart now gives it the value of another field"))
@@ -119,6 +119,7 @@ func (d *draw) takeOver(earlier *earlierDraw) {
 	d.function, d.size = earlier.Function, earlier.Size
 	inTheClear := find(earlier.fields, func(f *earlierField) bool { return f.node != nil && !f.edited && !f.owner.encrypted() })
 	d.encrypted = inTheClear == nil && slices.ContainsFunc(earlier.fields, func(f *earlierField) bool { return f.owner.encrypted() })
+	d.chosen = slices.ContainsFunc(earlier.fields, func(f *earlierField) bool { return isSlowDigest(f.content.Digest) })
 	d.blocker = cmp.Or(
 		find(earlier.fields, func(f *earlierField) bool { return f.locked }),
 		find(earlier.fields, func(f *earlierField) bool { return f.owner.item != nil && !f.overwritten() }))

@@ -3,6 +3,7 @@ package generated
 import (
 	"crypto/rand"
 	"crypto/rsa"
+	"crypto/tls"
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/pem"
@@ -151,4 +152,14 @@ func parseCertificate(text string) *x509.Certificate {
 	}
 	cert, _ := x509.ParseCertificate(block.Bytes) // nil if it is something else
 	return cert
+}
+
+func isKeyOf(cert, key string) bool {
+	_, err := tls.X509KeyPair([]byte(cert), []byte(key))
+	return err == nil
+}
+
+func isSignedBy(cert, ca string) bool {
+	signed, signer := parseCertificate(cert), parseCertificate(ca)
+	return signed != nil && signer != nil && signed.CheckSignatureFrom(signer) == nil
 }

@@ -20,7 +20,7 @@ const (
 	fromStored
 	// fromSupplied is a local-config Secret.
 	fromSupplied
-	// fromDigest is for a checksum that has to change, and whose true value cannot be had in every run.
+	// fromDigest is a made-up checksum, for one that has to change and that a run without the SOPS key, or any run, cannot compute.
 	fromDigest
 )
 
@@ -31,6 +31,7 @@ func (a *analysis) decide() error {
 		hasInputs[i].inputs = digest
 	}
 	a.renewChangedInputs()
+	a.renewRestoredCertificates()
 	a.renewUnlocated()
 	for more := true; more; { // each renewal can call for others
 		more = a.renewWhatMustMatch() || a.renewDropped()
@@ -66,7 +67,7 @@ func (a *analysis) hasSameInputs(f *field) bool {
 	return was.Inputs == f.inputs && was.Base64 == f.layers && slices.EqualFunc(was.Spans, f.spans, sameSpan)
 }
 
-// fitsLines reports whether a real value has every line of the field that is not generated.
+// fitsLines reports whether a stored or supplied text has all the lines of the field that hold nothing generated.
 func (f *field) fitsLines(node *yamlnode.Node) bool {
 	decode := func(n *yamlnode.Node) []string {
 		text, _ := decodeBase64(textOf(n), f.layers)
@@ -80,7 +81,8 @@ func (f *field) fitsLines(node *yamlnode.Node) bool {
 
 // probes is what chooseOrigins needs to know of the fields.
 type probes struct {
-	// changed varies the draws with new values, lost those that lie in no field, and missing those that cannot be read.
+	// Each tells which fields are made from some draws: changed from those with new values,
+	// lost from those that lie in no field, and missing from those that are stored but cannot be read.
 	changed, lost, missing *probe
 	// time varies the clock.
 	time *probe
@@ -129,11 +131,30 @@ func (a *analysis) originOfValue(f *field, p probes) origin {
 		a.findings.Add(a.cannotKeep(a.blockerOf(f, p.missing), a.describe(f)+" has to be made from it again"))
 	case f.earlier != nil && (f.earlier.stored() || f.earlier.edited) && p.lost.reaches(f):
 		a.findings.Add(a.cannotKeep(f.earlier, "what it is made of has changed, and the random part of it cannot be read back"))
+	case a.swapsAValue(f):
+		a.findings.Add(a.cannotKeep(f.earlier, "the chart now generates another kind of value in its place"))
 	}
 	if changed {
 		f.renewed = a.reasonFor(f)
 	}
 	return fromReplay
+}
+
+// swapsAValue reports whether a Secret's stored field loses a generated value and gains a new one.
+func (a *analysis) swapsAValue(f *field) bool {
+	isNew := func(s span) bool { return a.drawOf[s.call].state == fresh && a.drawOf[s.call].earlier == nil }
+	if !f.isSecretData() || !f.earlier.stored() || f.earlier.content == nil || !slices.ContainsFunc(f.spans, isNew) {
+		return false
+	}
+	if len(f.earlier.content.Spans) == 0 {
+		return f.complete // the part that could not be read back is gone
+	}
+	return slices.ContainsFunc(f.earlier.content.Spans, a.isLost)
+}
+
+// isLost reports whether the draw of a recorded span lies in no field any more.
+func (a *analysis) isLost(s record.Span) bool {
+	return !slices.ContainsFunc(a.draws, func(d *draw) bool { return d.id == s.Draw && d.field != nil })
 }
 
 // keepsItsText reports whether a field none of whose draws is renewed can stay as it is stored.

@@ -94,7 +94,7 @@ func (d *draw) bitsOfChance() float64 {
 
 // mayBeChosen reports whether the value may be a person's choice, and not the function's.
 func (d *draw) mayBeChosen() bool {
-	return d.state != fresh && (d.state != kept || len(d.size) == 0 || len(d.value) != d.size[0])
+	return d.state != fresh && (d.state != kept || d.chosen || len(d.size) == 0 || len(d.value) != d.size[0])
 }
 
 // recordedDraws returns the draws that lie in a field, by ID.

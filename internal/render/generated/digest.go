@@ -27,9 +27,11 @@ func argon2id(salt, text string, passes, memoryKiB uint32) string {
 	return hex.EncodeToString(argon2.IDKey([]byte(text), []byte(salt), passes, memoryKiB, threads, length))
 }
 
+func isSlowDigest(digest string) bool { return strings.HasPrefix(digest, "argon2id:") }
+
 // hasDigest reports whether digest, of either kind, is that of text.
 func hasDigest(salt, text, digest string) bool {
-	if strings.HasPrefix(digest, "argon2id:") {
+	if isSlowDigest(digest) {
 		return slowDigest(salt, text) == digest
 	}
 	return lightDigest(salt, text) == digest

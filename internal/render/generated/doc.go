@@ -1,9 +1,17 @@
 // Package generated makes a chart render the same each time, even one that makes
 // random passwords and certificates.
 //
-// A draw is one call of a random, time or key function. A stand-in is a fixed value that
-// such a call returns in a render that is only compared. A span is where a draw's value
-// lies in a field. A trigger is a checksum or a random pod annotation.
+// The package has these words of its own:
+//
+//   - A draw is one call of a random, time or key function, such as randAlphaNum or genCA.
+//   - A stand-in is a fixed value that such a call returns in a render that is only compared.
+//     Its alternate is a second one, which differs from it.
+//   - A span is where a draw's value lies in a field. A draw with no span, such as one that
+//     is only hashed, is unlocated: its value cannot be read back.
+//   - A replay is a render in which the calls return the real values, kept or new.
+//   - A throwaway is what a call returns in a replay if its real value cannot be had or
+//     is not needed. It must reach no file.
+//   - A trigger is a checksum or a random pod annotation.
 //
 // Take a chart with one password, in a Secret's config file and in a checksum:
 //

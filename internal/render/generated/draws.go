@@ -1,6 +1,7 @@
 package generated
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lastmile-fn/lastmile/internal/kube/object"
@@ -88,7 +89,7 @@ func (a *analysis) lookedUpDraw(id int) *draw {
 	return nil
 }
 
-// inputs returns those of each call.
+// inputs returns the arguments of each call.
 func (r render) inputs() map[callID]string {
 	inputs := make(map[callID]string, len(r.calls))
 	for _, c := range r.calls {
@@ -97,27 +98,31 @@ func (r render) inputs() map[callID]string {
 	return inputs
 }
 
-// joinRounds makes one draw of the calls that fill the same field in different
-// rounds, so that what a chart copies from a looked-up object agrees with that object.
+// joinRounds makes one draw of the calls that fill the same field in different rounds. So a looked-up
+// object agrees with what the chart copies from it, and with what the chart fills from the same variable.
 func (a *analysis) joinRounds(l locator, renders []render) {
 	for _, f := range a.fields {
 		id := a.cluster.id(f.owner.first.ID())
-		if slices.ContainsFunc(renders, func(r render) bool { return r.offered[id] == nil }) {
+		inEarlierRound := func(r render) *object.Object { return cmp.Or(r.offered[id], r.firstRound[id]) }
+		if slices.ContainsFunc(renders, func(r render) bool { return inEarlierRound(r) == nil }) {
 			continue
 		}
-		offered := l.locate(keysOf(renders, func(r render) string { return textOf(f.name.In(r.offered[id].Root())) }))
+		offered := l.locate(keysOf(renders, func(r render) string { return textOf(f.name.In(inEarlierRound(r).Root())) }))
 		if !slices.EqualFunc(offered.spans, f.spans, func(x, y span) bool { return x.call.function == y.call.function }) {
 			continue
 		}
 		for i, s := range f.spans {
-			if last := a.drawOf[s.call]; last.round > offered.spans[i].call.round && !offered.spans[i].call.lookedUp() {
-				a.join(a.drawOf[offered.spans[i].call], last)
+			first, last := offered.spans[i].call, a.drawOf[s.call]
+			// A certificate that an earlier round makes must be for the key that the chart then looks up.
+			isStoredKey := last.lookedUp() && last.isKey()
+			if !first.lookedUp() && (last.round > first.round || isStoredKey) {
+				a.join(a.drawOf[first], last)
 			}
 		}
 	}
 }
 
-// join lets the calls of one draw return another, and the same for a certificate's key and CA.
+// join merges one draw into another, so that the calls of both return one value. It does the same for a certificate's key and CA.
 func (a *analysis) join(from, to *draw) {
 	if from == nil || to == nil || from == to {
 		return

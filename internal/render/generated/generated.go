@@ -141,8 +141,8 @@ func (r Request) renderUnstable(c cluster, earlier *earlierOutput, cause error) 
 	case r.AllowUnstable && !earlier.anyLocked():
 		result.Findings.Add(finding.Warningf("cannot tell which fields the chart generates, so they change at each render: %v", cause))
 	default:
-		result.Findings.Add(finding.Errorf("cannot tell which fields the chart generates, so they would change at each render: %v; %s, or accept that with allowUnstable: true",
-			cause, record.WaysOut))
+		result.Findings.Add(finding.Errorf("cannot tell which fields the chart generates, so they would change at each render: %v; %s%s", cause, record.WaysOut,
+			ifElse(r.AllowUnstable, "; allowUnstable accepts that only with the key to every encrypted Secret", ", or accept that with allowUnstable: true")))
 	}
 	return result
 }

@@ -62,13 +62,13 @@ func (a *analysis) matchMovedKeys() {
 // secretKey is what a generated key of a Secret can be recognised by after it has moved.
 type secretKey struct {
 	secret *earlierObject
-	// kinds is those of its draws.
+	// kinds lists the kinds of its draws, as in "text certificate".
 	template, name, kinds string
 }
 
 func (a *analysis) secretKeyOf(secret *earlierObject, template string, name record.Field, p pattern) secretKey {
 	key := secretKey{secret: secret, template: template, name: name.SecretKey()}
-	if len(a.earlier.draws) > 0 { // or else the earlier ones are not known
+	if len(a.earlier.draws) > 0 { // a record without draws does not tell the earlier kinds
 		key.kinds = strings.Join(keysOf(p.spans, func(s span) string { return kindOf(s.call.function) }), " ")
 	}
 	return key

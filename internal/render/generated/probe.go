@@ -38,7 +38,7 @@ func (a *analysis) standInOf(f *field) *object.Object { return a.standIns.object
 type probe struct {
 	analysis *analysis
 	varied   map[*draw]bool
-	// throughKept counts a kept hash or certificate as made from its inputs, though its own value is at hand.
+	// throughKept also follows a draw into a kept hash or certificate that has it as an argument, and on into the fields that hold that.
 	throughKept bool
 	objects     []*object.Object
 	// reached has the draws whose inputs are made from the varied ones.

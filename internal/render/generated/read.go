@@ -36,11 +36,13 @@ func (a *analysis) readUnrecorded(f *field) {
 	// Where the record is complete, a draw that cannot be found is a new one. Otherwise its value may be there unseen.
 	isListed := slices.ContainsFunc(earlier.owner.fields, func(other *earlierField) bool { return other.name == earlier.name })
 	mayBeNew := earlier.content != nil || earlier.owner.described() && !isListed
-	if mayBeNew && !isListed && !earlier.locked && !f.fitsLines(earlier.node) {
+	wasSetByHand := mayBeNew && !isListed
+	values := f.valuesIn(textOf(earlier.node))
+	if wasSetByHand && !earlier.locked && !f.fitsLines(earlier.node) && cmp.Or(values...) == "" {
 		f.earlier = nil // it was not generated, and its text is another now
 		return
 	}
-	for i, value := range f.valuesIn(textOf(earlier.node)) {
+	for i, value := range values {
 		d := a.drawOf[f.spans[i].call]
 		switch {
 		case d.state == kept && value != "" && !isSpellingOf(value, d.value) && !isSpellingOf(d.value, value):
@@ -50,7 +52,7 @@ func (a *analysis) readUnrecorded(f *field) {
 		case d.earlier != nil || d.state == supplied:
 		case value != "" && (d.state != kept || d.value != value && isSpellingOf(d.value, value)):
 			d.encrypted = earlier.owner.encrypted() && (d.state != kept || d.encrypted)
-			d.state, d.value, d.readFrom = kept, value, f
+			d.state, d.value, d.readFrom, d.chosen = kept, value, f, wasSetByHand
 			a.mask(d.function, value)
 		case d.state == unlocated && (earlier.locked || !mayBeNew):
 			d.state, d.blocker = ifElse(earlier.locked, locked, unreadable), earlier

@@ -21,6 +21,8 @@ type render struct {
 	asked map[query]bool
 	// offered has the objects of earlier rounds that later ones could look up.
 	offered map[object.ID]*object.Object
+	// firstRound has the objects of round 1, if another round followed.
+	firstRound map[object.ID]*object.Object
 }
 
 // renderer executes the templates in rounds, until their lookups find the objects that they render.
@@ -45,6 +47,9 @@ func (r *renderer) value(c call) (string, error) {
 func (r *renderer) round(own map[object.ID]answer) bool {
 	if r.result.values == nil {
 		r.result.values, r.result.offered = map[callID]string{}, map[object.ID]*object.Object{}
+	}
+	if r.result.round == 1 {
+		r.result.firstRound = r.cluster.index(r.result.Objects)
 	}
 	r.result.round++
 	r.result.asked = map[query]bool{}

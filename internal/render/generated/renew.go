@@ -9,7 +9,7 @@ import (
 	"github.com/lastmile-fn/lastmile/internal/fn/finding"
 )
 
-// renew gives a draw a new value. It reports whether the draw had none coming yet.
+// renew gives a draw a new value. It reports false if the draw is new already, or is supplied.
 func (a *analysis) renew(d *draw, reason string) bool {
 	if d == nil || d.state == fresh || d.state == supplied {
 		return false
@@ -58,6 +58,17 @@ func (a *analysis) renewChangedInputs() {
 	for _, d := range a.draws {
 		if d.field != nil && (d.isHash() || d.isCertificate()) && !d.madeFromPresentInputs() {
 			a.renew(d, fmt.Sprintf("the arguments of the %s in %s changed", ifElse(d.isHash(), "hash", "certificate"), a.describe(d.field)))
+		}
+	}
+}
+
+// renewRestoredCertificates renews a certificate whose file is back, as from Git, after mutations deleted it and replaced the last copy of its CA.
+func (a *analysis) renewRestoredCertificates() {
+	for _, d := range a.draws {
+		ca := d.issuerDraw
+		isStored := d.state == kept || d.state == locked
+		if isStored && d.field != nil && ca != nil && ca.state == dropped && slices.ContainsFunc(ca.earlier.fields, (*earlierField).overwritten) {
+			a.renew(d, a.nameOf(d.field.owner)+" is no longer deleted, and its CA is in no file")
 		}
 	}
 }
@@ -124,7 +135,7 @@ func (d *draw) canSign() bool {
 	return isStored(d) && (d.keyDraw == nil || isStored(d.keyDraw))
 }
 
-// reasonToRenew returns that of the first renewed draw, for what is made from some draw that is not known.
+// reasonToRenew is for a value that is made from a renewed draw, where it is not known which. It returns the first one's reason.
 func (a *analysis) reasonToRenew() string {
 	for _, d := range a.draws {
 		if d.renewed != "" {
@@ -142,7 +153,7 @@ func (a *analysis) checkCertificates() {
 		case !d.isCertificate():
 		case d.state == supplied:
 			for _, part := range parts {
-				if part != nil && part.state == fresh && part.field != nil {
+				if part != nil && part.field != nil && !d.suppliedFits(part) {
 					a.findings.Add(finding.Errorf("%s must match the certificate that a local-config Secret supplies for %s, and is not supplied itself; %s",
 						a.describe(part.field), a.describe(d.field), "supply it too, or supply neither"))
 				}
@@ -158,6 +169,19 @@ func (a *analysis) checkCertificates() {
 			}
 		}
 	}
+}
+
+// suppliedFits reports whether a supplied certificate goes with part, which is its key or its CA.
+func (d *draw) suppliedFits(part *draw) bool {
+	switch {
+	case part.state == fresh:
+		return false
+	case part.state == supplied || d.renewed == "": // both are live, or both as they were stored
+		return true
+	case part == d.keyDraw:
+		return isKeyOf(d.value, part.value)
+	}
+	return isSignedBy(d.value, part.value)
 }
 
 // checkLookedUp returns errStartAgain if a lookup returned a draw that is renewed, since only a call can make the new value.

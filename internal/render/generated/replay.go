@@ -17,12 +17,16 @@ func (a *analysis) realValue(c call) (value string, err error) {
 	d := a.drawOf[c.callID]
 	switch {
 	case d == nil:
-		return a.generate(c) // only some values lead to this call
+		// Only some values lead to this call. Every replay must give it the same result.
+		d = &draw{call: c}
+		a.drawOf[c.callID] = d
+		d.value, err = a.generate(c)
 	case d.value != "":
 	case d.state == fresh, d.state == unlocated && !c.isSlow():
 		d.value, err = a.generate(c)
 	case d.state == dropped || a.signsDropped(d):
-		// The object is deleted again unless the user has just removed the mutation. If this fails for want of a CA's key, it has to be.
+		// The object is deleted again unless the user has just removed the mutation, so it needs a real value.
+		// Without the CA's key there is none, and finalNode marks the object as one that must stay deleted.
 		d.value, err = a.generate(c)
 		if err != nil {
 			d.value, err = throwaway(c), nil
@@ -60,7 +64,30 @@ func (a *analysis) replay() ([]*object.Object, error) {
 			}
 		}
 	}
-	return objects, err
+	if err != nil {
+		return nil, err
+	}
+	return objects, a.checkConditionalFields(objects)
+}
+
+// checkConditionalFields fails if a field that only real values show to be generated is made from a throwaway.
+// Stand-ins cannot tell what such a field is made from, so it replays once more, which gives other throwaways.
+func (a *analysis) checkConditionalFields(replayed []*object.Object) error {
+	fields := filter(a.fields, func(f *field) bool { return f.conditional && f.origin == fromReplay && !f.deleted() })
+	if len(fields) == 0 {
+		return nil
+	}
+	again, err := a.renderReal()
+	for _, f := range fields {
+		if again != nil && !yamlnode.Equal(again[f.owner.index].Get(f.path...), replayed[f.owner.index].Get(f.path...)) {
+			a.findings.Add(a.notReplayedError(f))
+		}
+	}
+	return err
+}
+
+func (a *analysis) notReplayedError(f *field) finding.Finding {
+	return finding.Errorf("%s: the chart does not give it the same generated values when it is given real ones, so they cannot be kept; %s", a.describe(f), record.WaysOut)
 }
 
 // renderReal returns no objects if the render fails.
@@ -124,8 +151,7 @@ func (a *analysis) finalNode(f *field, replayed []*object.Object) *yamlnode.Node
 		if f.deleted() {
 			f.owner.orphaned = true
 		} else {
-			a.findings.Add(finding.Errorf("%s: the chart does not give it the same generated values when it is given real ones, so they cannot be kept; %s",
-				a.describe(f), record.WaysOut))
+			a.findings.Add(a.notReplayedError(f))
 		}
 	}
 	return node

@@ -28,7 +28,7 @@ func (a *analysis) checkKept() {
 	}
 }
 
-// warnOfRenewals names each field that had another value, and each Secret that has another's.
+// warnOfRenewals names each field that gets a new value, and each Secret that takes over the values of one with another name.
 func (a *analysis) warnOfRenewals() {
 	reasons := map[string]bool{}
 	moved := map[*earlierObject]*renderedObject{}
@@ -67,12 +67,29 @@ func (a *analysis) warnOfLosses(result Result) {
 		lost := filter(o.storedKeys(), func(f *earlierField) bool {
 			return !matched[o][f.name] && !f.hasOnly(remaining) && !f.isUnchangedIn(successors[o])
 		})
-		if len(lost) > 0 {
-			names := keysOf(lost, func(f *earlierField) string { return f.name.String() })
+		names := keysOf(lost, func(f *earlierField) string { return f.name.String() })
+		for _, f := range a.fields {
+			if f.earlier != nil && f.earlier.owner == o && a.losesAPart(f, result.Objects[f.owner.index]) {
+				names = append(names, "a part of "+f.earlier.name.String())
+			}
+		}
+		if len(names) > 0 {
 			a.findings.Add(finding.Warningf("%s: the chart no longer generates %s, so the stored value is replaced or removed; if it is still in use, take it from %s as it was before this render",
 				o.id, finding.Enumerate(names), fileOf(o.item)))
 		}
 	}
+}
+
+// losesAPart reports whether a Secret's field, which is still generated, lacks one of the values that it was stored with.
+func (a *analysis) losesAPart(f *field, rendered *object.Object) bool {
+	if !f.isSecretData() || f.origin != fromReplay || f.supplied != nil || !f.earlier.stored() || f.earlier.content == nil {
+		return false
+	}
+	text, _ := decodeBase64(textOf(rendered.Get(f.path...)), f.layers)
+	return slices.ContainsFunc(f.earlier.content.Spans, func(s record.Span) bool {
+		value := a.earlier.draws[s.Draw].value
+		return a.isLost(s) && (value == "" || !strings.Contains(text, encoding(s.Encoding).encode(value)))
+	})
 }
 
 // hasOnly reports whether the field has draws, and all of them are among the IDs.

@@ -27,7 +27,8 @@ func (a *analysis) renewUnlocated() {
 		return
 	}
 	if !slices.ContainsFunc(stored, anyUnlocated.reaches) {
-		// No stored field shares a draw with them, so only the slow ones are worth telling apart.
+		// No stored field shares a draw with them, so all cheap draws can be made anew.
+		// Keys, certificates and hashes are made only if a field needs them.
 		for _, d := range a.draws {
 			if isUnlocated(d) && !d.isSlow() {
 				a.renew(d, "")
