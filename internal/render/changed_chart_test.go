@@ -138,6 +138,14 @@ func TestAKeyThatOnlySomeValuesCallForIsNeverAStandIn(t *testing.T) {
 	}
 }
 
+func TestANewTemplateThatWaitsForADateIsNotPassedOver(t *testing.T) {
+	p := newPkg(t, files{"a": secretWith("s", "k: {{ randAlpha 16 }}")})
+	p.render("")
+	p.write(files{"b": "{{ if gt (now | unixEpoch | atoi) 1500000000 }}\n" + manifest("Pod", "p", "") + "{{ end }}"})
+	equal(t, p.try("", finding.Error), "cannot tell which fields the chart generates, so they would change at each render: "+
+		"demo/templates/b.yaml: whether it renders a Pod depends on chance or on the time; "+waysOut+", or accept that with allowUnstable: true")
+}
+
 func TestObjectsAndFailuresThatDependOnChanceAreRefused(t *testing.T) {
 	for template, cause := range map[string]string{
 		`{{ if gt (now | unixEpoch | atoi) 4000000000 }}{{ fail "expired" }}{{ end }}`: "execution error at (demo/templates/a.yaml:1:50): expired",

@@ -10,7 +10,7 @@ import (
 )
 
 // renderUnchanged is the short way to what an analysis would give when every generated field keeps its
-// stored text. It takes one render, or two if other fields differ from the stored ones, and at most one slow digest.
+// stored text. It takes one render, or two if other fields differ from the stored ones or the chart reads the clock, and at most one slow digest.
 func (r Request) renderUnchanged(c cluster, e *earlierOutput) (result Result, unchanged bool) {
 	last := r.Earlier.Record
 	if last == nil || slices.ContainsFunc(e.objects, func(o *earlierObject) bool { return !o.isIntact() || o.isSecret() && c.handWritten[c.id(o.id)] != nil }) {
@@ -47,7 +47,9 @@ func (r Request) renderUnchanged(c cluster, e *earlierOutput) (result Result, un
 		allStored = allStored && o.has(result.Objects[i])
 	}
 	// A field that is not as stored may have become a generated one, and hold a stand-in.
-	if len(fixed.calls) > 0 && (!allStored || disagree(fields, fixed.Objects)) && !r.generatesOnly(fields, fixed, c, e) {
+	// And what a chart leaves out at the clock's stand-in, which is in the past, it may render today.
+	inDoubt := !allStored || disagree(fields, fixed.Objects) || slices.ContainsFunc(fixed.calls, call.isTime)
+	if len(fixed.calls) > 0 && inDoubt && !r.generatesOnly(fields, fixed, c, e) {
 		return Result{}, false
 	}
 	return r.annotate(result, stored), true
