@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"errors"
-	"text/template"
 
 	"github.com/lastmile-fn/lastmile/internal/fn"
 	"github.com/lastmile-fn/lastmile/internal/kube/object"
@@ -13,7 +12,7 @@ import (
 )
 
 // keepGenerated renders the release so that it keeps the generated values of its earlier output.
-func keepGenerated(in fn.Input, c Config, items sortedItems, render func(template.FuncMap) engine.Output) generated.Result {
+func keepGenerated(in fn.Input, c Config, items sortedItems, render func(engine.Funcs) engine.Output) generated.Result {
 	return generated.Render(generated.Request{
 		Render:    render,
 		Namespace: cmp.Or(c.Spec.Namespace, defaultNamespace), ChartDigest: items.chartDigest, HandWritten: items.handWritten, Earlier: items.earlier,

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"text/template"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 
@@ -73,7 +72,7 @@ func run(ctx context.Context, in fn.Input) ([]*object.Object, finding.List) {
 	}
 
 	items.chartDigest = loaded.Digest
-	result := keepGenerated(in, c, items, func(funcs template.FuncMap) engine.Output {
+	result := keepGenerated(in, c, items, func(funcs engine.Funcs) engine.Output {
 		output := release.Render(ctx, funcs)
 		output.Findings.Add(reportSkippedHooks(output.SkippedHooks)...)
 		return output

@@ -114,8 +114,7 @@ func TestASuppliedValueThatTheChartRefusesIsNotShown(t *testing.T) {
 	p := newPkg(t, configFile(`k = {{ $k := randAlpha 16 }}{{ $k }};{{ if lt (len $k) 16 }}{{ fail (print $k " is too short") }}{{ end }}`))
 	p.supply(`config: "k = live-password;"`)
 	said := p.try("", finding.Error)
-	// The engine executes a failed template once more for its message, and that gets other random values.
-	if !strings.HasSuffix(said, ": *** is too short") && said != "a template failed, and then succeeded with other random values" {
+	if !strings.HasSuffix(said, ": *** is too short") {
 		t.Errorf("said %q", said)
 	}
 }

@@ -30,7 +30,7 @@ func markDecryptedValues(ctx context.Context, objects []*object.Object, layers [
 		control := sync.OnceValue(func() []*object.Object {
 			altered := slices.Clone(layers)
 			altered[i].values = alterSecrets(layer.values, layer.secrets).(map[string]any)
-			return release.WithValues(mergeValues(altered)).Render(ctx, generated.StandIns()).Objects
+			return release.WithValues(mergeValues(altered)).Render(ctx, generated.StandIns).Objects
 		})
 		find := redact.Finder(layer.secrets)
 		for j, o := range objects {

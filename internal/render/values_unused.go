@@ -20,7 +20,7 @@ func checkUnusedValues(ctx context.Context, in fn.Input, c Config, layers []valu
 	request := unused.Request{
 		Loaded: loaded, Enabled: release.Chart(), Values: mergeValues(layers), Memo: in.Memo,
 		Render: func(values map[string]any) map[string]string {
-			return release.WithValues(values).RenderText(ctx, generated.StandIns())
+			return release.WithValues(values).RenderText(ctx, generated.StandIns)
 		},
 	}
 	for i, glob := range c.Spec.AllowUnusedValues {

@@ -80,7 +80,7 @@ func TestTemplatesPastALimitAreRefused(t *testing.T) {
 		`{{ repeat 2000000000 "ab" }}`:                                    "the text would be larger than the limit of 128 MiB",
 		`{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`: "nested reference name",
 	} {
-		findings := prepare(t, template, nil, Options{}).Render(t.Context(), nil).Findings
+		findings := prepare(t, template, nil, Options{}).Render(t.Context(), with(nil)).Findings
 		if !findings.Failed() || !strings.Contains(findings[0].Message, want) {
 			t.Errorf("%s: got %.300v, want %s", template, findings, want)
 		}
@@ -90,7 +90,7 @@ func TestTemplatesPastALimitAreRefused(t *testing.T) {
 func TestARenderThatDoesNotEndIsStopped(t *testing.T) {
 	release := prepare(t, "{{ forever }}", nil, Options{})
 	release.limits.Time = time.Millisecond
-	findings := release.Render(t.Context(), map[string]any{"forever": func() string { <-t.Context().Done(); return "" }}).Findings
+	findings := release.Render(t.Context(), with(map[string]any{"forever": func() string { <-t.Context().Done(); return "" }})).Findings
 	if want := "stopped at the time limit of 1ms; look for a template that loops or calls itself without end"; len(findings) != 1 || findings[0].Message != want {
 		t.Errorf("got %v", findings)
 	}
@@ -99,7 +99,7 @@ func TestARenderThatDoesNotEndIsStopped(t *testing.T) {
 func TestAVendoredChartsSchemaMakesNoRequest(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request was made") }))
 	defer server.Close()
-	findings := prepare(t, "", []byte(`{"$ref": "`+server.URL+`/a.json"}`), Options{Offline: true}).Render(t.Context(), nil).Findings
+	findings := prepare(t, "", []byte(`{"$ref": "`+server.URL+`/a.json"}`), Options{Offline: true}).Render(t.Context(), with(nil)).Findings
 	want := "chart demo: values.schema.json refers to " + server.URL + "/a.json: a vendored chart renders without the network; set skipSchemaValidation: true"
 	if len(findings) != 1 || findings[0].Message != want {
 		t.Errorf("got %v", findings)
@@ -135,7 +135,7 @@ func TestEachRenderReportsItsOwnMissingAPIs(t *testing.T) {
 	var renders sync.WaitGroup
 	for _, group := range []string{"a", "b", "c"} {
 		renders.Go(func() {
-			missing := release.Render(t.Context(), map[string]any{"group": func() string { return group }}).MissingAPIs
+			missing := release.Render(t.Context(), with(map[string]any{"group": func() string { return group }})).MissingAPIs
 			if len(missing) != 300 || missing[0] != group+"/v0" {
 				t.Errorf("%s: got %v", group, missing)
 			}
@@ -169,7 +169,7 @@ func sameAsHelm(t *testing.T, c *chart.Chart) *Release {
 		t.Fatal(findings)
 	}
 	for range 2 {
-		if got := release.RenderText(t.Context(), nil); !maps.Equal(got, want) {
+		if got := release.RenderText(t.Context(), with(nil)); !maps.Equal(got, want) {
 			t.Errorf("got  %q\nwant %q", got, want)
 		}
 	}

@@ -16,6 +16,8 @@ import (
 	"github.com/lastmile-fn/lastmile/internal/fn"
 )
 
+func with(funcs template.FuncMap) Funcs { return func() template.FuncMap { return funcs } }
+
 // chartOf takes names and texts of templates in turn.
 func chartOf(name string, templates ...string) *chart.Chart {
 	c := &chart.Chart{Metadata: &chart.Metadata{Name: name, Version: "1.0.0"}}
@@ -43,7 +45,7 @@ func TestAFailedRenderHasHelmsMessage(t *testing.T) {
 		_, want := engine.Render(c, common.Values{"Values": common.Values{}})
 		release, _ := Prepare(c, Options{})
 		for range 2 {
-			if got := release.Render(t.Context(), nil).Findings; len(got) != 1 || want == nil || got[0].Message != want.Error() {
+			if got := release.Render(t.Context(), with(nil)).Findings; len(got) != 1 || want == nil || got[0].Message != want.Error() {
 				t.Errorf("%s: got %v, want %v", text, got, want)
 			}
 		}
@@ -53,7 +55,7 @@ func TestAFailedRenderHasHelmsMessage(t *testing.T) {
 func TestARenderThatFailsOnlyOnceStillFails(t *testing.T) {
 	calls := 0
 	now := func() int { calls++; return calls }
-	output := prepare(t, `{{ if eq now 1 }}{{ fail "unlucky" }}{{ end }}`, nil, Options{}).Render(t.Context(), template.FuncMap{"now": now})
+	output := prepare(t, `{{ if eq now 1 }}{{ fail "unlucky" }}{{ end }}`, nil, Options{}).Render(t.Context(), with(template.FuncMap{"now": now}))
 	if len(output.Findings) != 1 || output.Findings[0].Message != errFailsByChance.Error() {
 		t.Errorf("got %v", output.Findings)
 	}
@@ -66,10 +68,10 @@ func TestEachRenderCallsItsOwnFunctions(t *testing.T) {
 		renders.Go(func() {
 			for round := range 20 {
 				own := fmt.Sprint(i, "-", round)
-				files := release.RenderText(t.Context(), template.FuncMap{
+				files := release.RenderText(t.Context(), with(template.FuncMap{
 					"now":  func() string { return own },
 					"keys": func(parts ...string) string { return strings.Join(parts, own) },
-				})
+				}))
 				if got, want := files["demo/templates/a.yaml"], own+" a"+own+"b "+own; got != want {
 					t.Errorf("got %q, want %q", got, want)
 				}
@@ -77,7 +79,7 @@ func TestEachRenderCallsItsOwnFunctions(t *testing.T) {
 		})
 	}
 	renders.Wait()
-	if got := release.RenderText(t.Context(), template.FuncMap{"keys": func(...string) string { return "" }}); !strings.Contains(got["demo/templates/a.yaml"], ":") {
+	if got := release.RenderText(t.Context(), with(template.FuncMap{"keys": func(...string) string { return "" }})); !strings.Contains(got["demo/templates/a.yaml"], ":") {
 		t.Errorf("a render that leaves now to Helm got %q", got)
 	}
 }
@@ -98,7 +100,7 @@ func TestEnvironmentsShareParsedTemplatesOnlyIfTheyHaveTheSame(t *testing.T) {
 	}{{one, true, "one a"}, {one, false, "one b"}, {two, false, "two b"}, {one, true, "one a"}} {
 		release, _ := Prepare(c.chart, Options{Memo: memo, Values: map[string]any{"a": map[string]any{"enabled": c.enabled}}})
 		pools[release.executors] = true
-		if got := release.RenderText(t.Context(), nil)["demo/templates/a.yaml"]; got != c.want {
+		if got := release.RenderText(t.Context(), with(nil))["demo/templates/a.yaml"]; got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}
@@ -110,7 +112,7 @@ func TestEnvironmentsShareParsedTemplatesOnlyIfTheyHaveTheSame(t *testing.T) {
 func TestASecondRenderParsesNothing(t *testing.T) {
 	const actions = 20_000
 	release := prepare(t, "{{ if false }}"+strings.Repeat("{{ .a }}", actions)+"{{ end }}", nil, Options{})
-	if allocations := testing.AllocsPerRun(1, func() { release.RenderText(t.Context(), nil) }); allocations > actions {
+	if allocations := testing.AllocsPerRun(1, func() { release.RenderText(t.Context(), with(nil)) }); allocations > actions {
 		t.Errorf("it made %v allocations", allocations)
 	}
 }

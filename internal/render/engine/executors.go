@@ -16,7 +16,7 @@ import (
 	"github.com/lastmile-fn/lastmile/internal/fn"
 )
 
-var errFailsByChance = errors.New("a template failed, and then succeeded with other random values")
+var errFailsByChance = errors.New("a template fails in some renders of the same input, and not in others")
 
 // executors keeps the executors of one set of templates between renders. It is safe for concurrent use.
 type executors struct {
@@ -38,9 +38,9 @@ func sharedExecutors(memo *fn.Memo, loaded, enabled *chart.Chart) *executors {
 	return pool
 }
 
-// render gives the result of Helm's engine, with funcs in place of its functions of the same names.
-// Templates may change their data, so each execution gets its own from newTop.
-func (p *executors) render(ctx context.Context, c *chart.Chart, newTop func() (common.Values, error), funcs template.FuncMap) (map[string]string, error) {
+// render gives the result of Helm's engine. Templates may change their data, so each execution gets its own from newTop.
+func (p *executors) render(ctx context.Context, c *chart.Chart, newTop func() (common.Values, error), newFuncs Funcs) (map[string]string, error) {
+	funcs := newFuncs()
 	names := strings.Join(slices.Sorted(maps.Keys(funcs)), " ")
 	e := p.take(names)
 	if e == nil {
@@ -52,7 +52,7 @@ func (p *executors) render(ctx context.Context, c *chart.Chart, newTop func() (c
 	}
 	files, err := e.render(ctx, stubsOf(c), top, funcs)
 	if err != nil {
-		return nil, p.explain(ctx, c, newTop, funcs)
+		return nil, p.explain(ctx, c, newTop, newFuncs())
 	}
 	p.put(names, e)
 	return files, nil

@@ -107,8 +107,12 @@ func (r *Release) WithValues(values map[string]any) *Release {
 	return &other
 }
 
-// Render executes the templates, with funcs in place of Helm's functions of the same names.
-func (r *Release) Render(ctx context.Context, funcs template.FuncMap) Output {
+// Funcs returns functions to take the place of Helm's of the same names.
+// A render that fails is executed twice, and the functions of both calls must give the same results.
+type Funcs func() template.FuncMap
+
+// Render executes the templates.
+func (r *Release) Render(ctx context.Context, funcs Funcs) Output {
 	output, failure := withinLimits(ctx, r.limits, func(ctx context.Context) Output {
 		files, missingAPIs, err := r.execute(ctx, funcs)
 		if invalid := r.schemaFindings(); invalid.Failed() {
@@ -132,7 +136,7 @@ func (r *Release) Render(ctx context.Context, funcs template.FuncMap) Output {
 }
 
 // RenderText returns the text of each template, notes included, or nil if the render fails.
-func (r *Release) RenderText(ctx context.Context, funcs template.FuncMap) map[string]string {
+func (r *Release) RenderText(ctx context.Context, funcs Funcs) map[string]string {
 	if r.stopped.Load() {
 		return nil
 	}
@@ -150,7 +154,7 @@ func (r *Release) RenderText(ctx context.Context, funcs template.FuncMap) map[st
 }
 
 // execute runs Helm's engine.
-func (r *Release) execute(ctx context.Context, funcs template.FuncMap) (files map[string]string, missingAPIs []string, err error) {
+func (r *Release) execute(ctx context.Context, funcs Funcs) (files map[string]string, missingAPIs []string, err error) {
 	release := common.ReleaseOptions{
 		Name: r.options.Name, Namespace: r.options.Namespace, Revision: 1,
 		IsInstall: !r.options.IsUpgrade, IsUpgrade: r.options.IsUpgrade,

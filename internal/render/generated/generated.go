@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"text/template"
 
 	"github.com/lastmile-fn/lastmile/internal/fn"
 	"github.com/lastmile-fn/lastmile/internal/fn/finding"
@@ -17,7 +16,7 @@ import (
 // Request is one release to render.
 type Request struct {
 	// Render renders the chart with the given template functions.
-	Render func(template.FuncMap) engine.Output
+	Render func(engine.Funcs) engine.Output
 	// Namespace is the release's, and ChartDigest the chart's.
 	Namespace, ChartDigest string
 	HandWritten            []*object.Object

@@ -27,7 +27,7 @@ type render struct {
 
 // renderer executes the templates in rounds, until their lookups find the objects that they render.
 type renderer struct {
-	execute func(template.FuncMap) engine.Output
+	execute func(engine.Funcs) engine.Output
 	cluster cluster
 	earlier *earlierOutput
 	source  valueSource
@@ -53,9 +53,11 @@ func (r *renderer) round(own map[object.ID]answer) bool {
 	}
 	r.result.round++
 	r.result.asked = map[query]bool{}
-	funcs := newFuncs(r.result.round, r.value)
-	funcs["lookup"] = r.cluster.lookupFunc(own, r.result.asked)
-	r.result.Output = r.execute(funcs)
+	r.result.Output = r.execute(func() template.FuncMap {
+		funcs := newFuncs(r.result.round, r.value)
+		funcs["lookup"] = r.cluster.lookupFunc(own, r.result.asked)
+		return funcs
+	})
 	return !r.result.Findings.Failed()
 }
 

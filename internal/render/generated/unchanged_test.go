@@ -39,10 +39,10 @@ func renderAndStore(t *testing.T, earlier generated.Earlier, replicas int) (next
 	t.Helper()
 	result := generated.Render(generated.Request{
 		Namespace: "default", Earlier: earlier, Keeps: true, Secrets: &redact.Set{},
-		Render: func(funcs template.FuncMap) engine.Output {
+		Render: func(funcs engine.Funcs) engine.Output {
 			executions++
 			var text strings.Builder
-			if err := template.Must(template.New("").Funcs(sprig.TxtFuncMap()).Funcs(funcs).Parse(chart)).Execute(&text, replicas); err != nil {
+			if err := template.Must(template.New("").Funcs(sprig.TxtFuncMap()).Funcs(funcs()).Parse(chart)).Execute(&text, replicas); err != nil {
 				t.Fatal(err)
 			}
 			return engine.Output{Objects: fntest.Objects(t, text.String())}
