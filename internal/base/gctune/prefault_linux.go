@@ -3,17 +3,16 @@ package gctune
 import (
 	"runtime"
 	"syscall"
+	"time"
 	"unsafe"
 )
 
 const (
-	// prefaultBytes is about the heap of a small chart's render. A larger job keeps all cores busy by itself.
-	prefaultBytes = 40 << 20
 	// A longer stretch would keep the runtime's own calls of mmap waiting.
 	stretchBytes = 256 << 10
 	// The heap has stopped growing if it stays the same for this many pauses.
-	mostPauses       = 100
-	pauseNanoseconds = 100_000
+	mostPauses = 200
+	pause      = 100 * time.Microsecond
 
 	// populateWrite is MADV_POPULATE_WRITE, which changes no content.
 	populateWrite = 23
@@ -27,15 +26,14 @@ func prefault() {
 	}
 	newest := make([]byte, stretchBytes)
 	next := uintptr(unsafe.Pointer(&newest[0])) &^ (stretchBytes - 1)
-	end := next + prefaultBytes
+	end := next + firstCollectionMiB<<20
 	for pauses := 0; next < end && pauses < mostPauses; {
 		_, _, errno := syscall.Syscall(syscall.SYS_MADVISE, next, stretchBytes, populateWrite)
 		if errno == 0 {
 			next, pauses = next+stretchBytes, 0
-			continue
+		} else {
+			pauses++
+			time.Sleep(pause)
 		}
-		pauses++
-		_ = syscall.Nanosleep(&syscall.Timespec{Nsec: pauseNanoseconds}, nil) // time.Sleep takes a millisecond at least
-		runtime.Gosched()
 	}
 }
