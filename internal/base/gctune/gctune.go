@@ -18,7 +18,7 @@ const (
 	runtimeMinimumMiB = 4
 
 	// After that, GOGC is whatever lets the heap grow to roomyHeap, within these bounds.
-	roomyHeap                 = 320 << 20
+	roomyHeap                 = 240 << 20
 	leastPercent, mostPercent = 50, 400
 )
 
