@@ -3,12 +3,9 @@ package encrypt
 import (
 	"cmp"
 	"crypto/rand"
-	"encoding/hex"
 	"fmt"
 	"maps"
 	"slices"
-
-	"golang.org/x/crypto/argon2"
 
 	"github.com/lastmile-fn/lastmile/internal/fn/finding"
 	"github.com/lastmile-fn/lastmile/internal/kube/object"
@@ -40,7 +37,7 @@ func compare(item *object.Object, generated generatedValues) (secret, error) {
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		v, known := values[key], stored.Keys[key]
 		if v.pattern != "" {
-			s.digests.Copies[key] = digest(salt, key, v.pattern)
+			s.digests.Copies[key] = slowDigest(salt, key, v.pattern)
 		}
 		switch {
 		case v.throwaway:
@@ -55,7 +52,7 @@ func compare(item *object.Object, generated generatedValues) (secret, error) {
 		case !v.generated && known != "" && s.digests.Written == stored.Written:
 			s.digests.Keys[key], s.unchanged[key] = known, true
 		default:
-			s.digests.Keys[key] = digest(salt, key, v.text)
+			s.digests.Keys[key] = v.digest(salt, key, known)
 			s.unchanged[key] = s.digests.Keys[key] == known
 		}
 	}
@@ -99,16 +96,5 @@ func writtenDigest(salt string, values map[string]value) string {
 	if len(parts) == 0 {
 		return ""
 	}
-	return digest(salt, parts...)
-}
-
-// digest is slow and salted because it is committed, and a person may have chosen the
-// password in it. Other parameters would make every stored Secret look changed.
-func digest(salt string, parts ...string) string {
-	const passes, memoryKiB, threads, length = 2, 8 << 10, 1, 8
-	var input []byte
-	for _, part := range parts {
-		input = fmt.Appendf(input, "%d:%s", len(part), part)
-	}
-	return hex.EncodeToString(argon2.IDKey(input, []byte(salt), passes, memoryKiB, threads, length))
+	return slowDigest(salt, parts...)
 }

@@ -18,8 +18,8 @@ type generatedValue struct {
 	secret *object.Object
 	key    string
 	// rendered is the text before any patch.
-	rendered  string
-	throwaway bool
+	rendered               string
+	throwaway, unguessable bool
 }
 
 // name is the same in every run, whatever the Secret is renamed to.
@@ -42,7 +42,7 @@ func findGenerated(items []*object.Object) (generatedValues, finding.List) {
 			findings.Add(finding.Errorf("%s: %v", item, err).At(item))
 		}
 		for key, noted := range keys {
-			all = append(all, generatedValue{item, key, string(noted.Rendered), noted.Throwaway})
+			all = append(all, generatedValue{item, key, string(noted.Rendered), noted.Throwaway, noted.Unguessable})
 		}
 	}
 	slices.SortFunc(all, func(a, b generatedValue) int { return cmp.Compare(a.name(), b.name()) })
@@ -51,8 +51,8 @@ func findGenerated(items []*object.Object) (generatedValues, finding.List) {
 
 // value is one key of a Secret after all patches.
 type value struct {
-	text                 string
-	generated, throwaway bool
+	text                              string
+	generated, throwaway, unguessable bool
 	// pattern is the text with the name of each generated value that a patch copied into it, in place of
 	// that value. So it is the same for the true value and for a throwaway. It is "" if there is no copy.
 	pattern string
@@ -64,7 +64,7 @@ func (all generatedValues) valuesOf(secret *object.Object) map[string]value {
 		own := slices.IndexFunc(all, func(g generatedValue) bool { return g.secret == secret && g.key == key })
 		switch {
 		case own >= 0 && all[own].rendered == text:
-			values[key] = value{text: text, generated: true, throwaway: all[own].throwaway}
+			values[key] = value{text: text, generated: true, throwaway: all[own].throwaway, unguessable: all[own].unguessable}
 		case own >= 0 && all[own].throwaway:
 			// mutate refuses to edit a generated value, but another function may. This pattern matches no stored one.
 			values[key] = value{text: text, generated: true, throwaway: true, pattern: "edited " + text}

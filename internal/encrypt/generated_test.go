@@ -18,7 +18,7 @@ func generatedSecret(t *testing.T, earlier *object.Object) *object.Object {
 		password = throwawayPassword
 	}
 	return rendered(t, `stringData: {user: app, password: `+password+`, config: '{"password":"`+password+`","port":1}'}`).
-		WithGeneratedKeys(map[string]bool{"password": isThrowaway, "config": isThrowaway}).WithEarlierCiphertext(earlier)
+		WithGeneratedKeys(map[string]object.GeneratedKey{"password": {Throwaway: isThrowaway}, "config": {Throwaway: isThrowaway}}).WithEarlierCiphertext(earlier)
 }
 
 type patch func(*object.Object) *object.Object

@@ -2,10 +2,12 @@ package render_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/lastmile-fn/lastmile/internal/fn/fntest"
+	"github.com/lastmile-fn/lastmile/internal/kube/object"
 	"github.com/lastmile-fn/lastmile/internal/record"
 )
 
@@ -93,4 +95,14 @@ func TestAKeyOrALongRandomTextOutsideASecretIsNotedAsPrivate(t *testing.T) {
 	p := newPkg(t, files{"a": configMapWith("c", "key: {{ quote "+newKey+" }}, long: {{ randAlpha 16 }}, suffix: {{ randAlpha 9 }}")})
 	p.render("")
 	equal(t, fmt.Sprint(record.PrivateFields(fntest.Find(t, p.items, "ConfigMap", "c"))), "map[data.key:a generated password or key data.long:a generated password or key]")
+}
+
+func TestEncryptionIsToldWhichKeysCannotBeGuessed(t *testing.T) {
+	p := newPkg(t, files{"a": secretWith("s", `long: {{ randAlpha 16 | quote }}, short: {{ randAlpha 8 | quote }}`)})
+	p.encrypt()
+	p.render("")
+	keys := p.items[slices.IndexFunc(p.items, (*object.Object).IsEncrypted)].Digests().Keys
+	if !strings.HasPrefix(keys["long"], "light:") || strings.HasPrefix(keys["short"], "light:") || keys["short"] == "" {
+		t.Errorf("the digests are %v", keys)
+	}
 }

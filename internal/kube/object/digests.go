@@ -10,9 +10,9 @@ import (
 // Users commit them, so a field can be added but never renamed or dropped.
 type Digests struct {
 	Salt string `json:"salt"`
-	// Keys has a slow, salted digest of each key's plain text.
+	// Keys has a salted digest of each key's plain text, which is slow to make unless that text cannot be guessed.
 	Keys map[string]string `json:"keys"`
-	// Written is one such digest of all keys that are not generated, which saves checking each.
+	// Written is one slow digest of all keys that are not generated, which saves checking each.
 	Written string `json:"written,omitempty"`
 	// Copies has one for each key into which a patch copied a generated value. It covers all but that value.
 	Copies map[string]string `json:"copies,omitempty"`

@@ -63,17 +63,20 @@ type GeneratedKey struct {
 	// Throwaway says that the text was made from a stand-in, and that the true
 	// text before any patch is the same as when the key was last encrypted.
 	Throwaway bool `json:"throwaway,omitempty"`
+	// Unguessable says that Rendered holds too much chance for anyone to find it from a digest.
+	Unguessable bool `json:"unguessable,omitempty"`
 }
 
 // WithGeneratedKeys returns a freshly rendered Secret with a note of the keys whose
-// text depends on a generated value. Each maps to true if its text is a throwaway.
-func (o *Object) WithGeneratedKeys(throwaway map[string]bool) *Object {
-	if len(throwaway) == 0 || !o.IsSecret() {
+// text depends on a generated value. It fills in their Rendered.
+func (o *Object) WithGeneratedKeys(generated map[string]GeneratedKey) *Object {
+	if len(generated) == 0 || !o.IsSecret() {
 		return o
 	}
 	data, keys := o.Data(), map[string]GeneratedKey{}
-	for key, isThrowaway := range throwaway {
-		keys[key] = GeneratedKey{Rendered: []byte(data[key]), Throwaway: isThrowaway}
+	for name, key := range generated {
+		key.Rendered = []byte(data[name])
+		keys[name] = key
 	}
 	text, _ := json.Marshal(keys) // strings, bytes and booleans always encode
 	return o.WithAnnotation(generatedAnnotation, string(text))

@@ -17,12 +17,12 @@ import (
 func (r Request) annotate(result Result, stored map[int][]*earlierField) Result {
 	private := privateDraws(result)
 	for _, i := range slices.Sorted(maps.Keys(result.Generated)) {
-		o, throwaway := result.Objects[i], map[string]bool{}
+		o, keys := result.Objects[i], map[string]object.GeneratedKey{}
 		var exposed []yamlnode.Path
 		for _, name := range result.Generated[i].Fields {
 			switch key := name.SecretKey(); {
 			case o.IsSecret() && key != "":
-				throwaway[key] = false
+				keys[key] = object.GeneratedKey{Unguessable: isLightDigest(result.Generated[i].Contents[name].Digest)}
 			case (!o.IsSecret() || !isSecretData(name)) && private.lieIn(name, result.Generated[i].Contents[name]):
 				exposed = append(exposed, name.Path(o.Root()))
 			}
@@ -32,7 +32,7 @@ func (r Request) annotate(result Result, stored map[int][]*earlierField) Result 
 			if !f.locked {
 				continue
 			}
-			throwaway[f.name.SecretKey()] = true
+			keys[f.name.SecretKey()] = object.GeneratedKey{Throwaway: true}
 			if !r.WillEncrypt {
 				result.Findings.Add(finding.Errorf("%s: the generated %s is encrypted, and the package no longer has an %s config to keep it so; "+
 					"supply the key, or the live Secret as a local-config Secret, or delete %s to accept new values",
@@ -40,7 +40,7 @@ func (r Request) annotate(result Result, stored map[int][]*earlierField) Result 
 			}
 		}
 		if r.WillEncrypt {
-			o = o.WithGeneratedKeys(throwaway)
+			o = o.WithGeneratedKeys(keys)
 		}
 		result.Objects[i] = record.WithPrivateFields(o, "a generated password or key", exposed)
 	}

@@ -29,6 +29,8 @@ func argon2id(salt, text string, passes, memoryKiB uint32) string {
 
 func isSlowDigest(digest string) bool { return strings.HasPrefix(digest, "argon2id:") }
 
+func isLightDigest(digest string) bool { return strings.HasPrefix(digest, "argon2id-light:") }
+
 // hasDigest reports whether digest, of either kind, is that of text.
 func hasDigest(salt, text, digest string) bool {
 	if isSlowDigest(digest) {
