@@ -93,7 +93,7 @@ func textOf(t *testing.T, c *chart.Chart) func(values map[string]any) map[string
 		if findings.Failed() {
 			return nil
 		}
-		return release.RenderText(t.Context(), generated.StandIns())
+		return release.RenderText(t.Context(), generated.StandIns)
 	}
 }
 
