@@ -85,13 +85,41 @@ func TestKptRefusesWhatAnOutputFolderInThePackageHolds(t *testing.T) {
 			harness.In(t, dir).Must("lastmile", "vendor")
 			export.render(t, dir)
 			useSteps(t, dir)
-			kpt.refuses(t, dir, "run `lastmile render --write` once")
+			kpt.refuses(t, dir, "run `lastmile render --write` where you ran --output")
 			inPlace.render(t, dir)
 			kpt.keeps(t, dir)
 			if got, want := kpt.data(t, dir)["login/password"], export.data(t, dir)["login/password"]; got != want {
 				t.Errorf("%q became %q", want, got)
 			}
 		})
+	}
+}
+
+func TestAMovedPackageTakesOverThePasswordOfItsOutputFolder(t *testing.T) {
+	top := t.TempDir()
+	harness.In(t, top).Must("git", "init", "-q")
+	before, after := filepath.Join(top, "before"), filepath.Join(top, "after")
+	harness.Copy(t, newPackageOf(t, map[string]string{"all.yaml": login}, "", ""), before)
+	beside := keeper{"beside", []string{"lastmile", "render", "--output", "../deploy"}, "../deploy"}
+	beside.render(t, before)
+	if err := os.Rename(before, after); err != nil {
+		t.Fatal(err)
+	}
+	inPlace.render(t, after)
+	if got, want := inPlace.data(t, after)["login/password"], beside.data(t, after)["login/password"]; got != want || got == "" {
+		t.Errorf("%q became %q", want, got)
+	}
+}
+
+func TestAnotherOutputFolderSaysThatItsValuesAreNew(t *testing.T) {
+	const warning = "warning: Secret login: the generated values are new"
+	dir := newPackageOf(t, map[string]string{"all.yaml": login}, "", "")
+	other := outside(t, dir)
+	first, second, repeated := export.render(t, dir), other.render(t, dir), other.render(t, dir)
+	remove(t, dir, export.folder)
+	afterDeleting := export.render(t, dir)
+	if strings.Contains(first+repeated, warning) || !strings.Contains(second, warning) || !strings.Contains(afterDeleting, warning) {
+		t.Errorf("the renders said %q", []string{first, second, repeated, afterDeleting})
 	}
 }
 

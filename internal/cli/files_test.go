@@ -95,10 +95,15 @@ func TestGeneratedValuesSurviveAChangeBetweenWriteAndOutput(t *testing.T) {
 	}
 }
 
+func newValuesWarning(secret, release string) string {
+	return "render-helm: warning: Secret " + secret + ": the generated values are new, and not those that " + release +
+		".output.yaml says an output folder was given before; if those are live, put that folder in place of this one"
+}
+
 func TestWriteDoesNotChooseAmongOutputFolders(t *testing.T) {
 	p := inSecretPackage(t, nil)
 	p.run("render -q --output a", 0)
-	p.run("render -q --output b", 0)
+	p.run("render -q --output b", 0, newValuesWarning("s", "shop"))
 	p.fails("render -q --write", "lastmile: the generated values of Secret s are in several output folders: a, b; leave only the one whose values are live")
 }
 

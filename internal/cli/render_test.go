@@ -211,7 +211,7 @@ func TestRenderRefusals(t *testing.T) {
 		{file: "a.yaml", content: "a:\n\tb: 1", want: "a.yaml: invalid YAML: line 2: found character that cannot start any token; line 2 is indented with a tab, and YAML takes only spaces; if the file holds no Kubernetes objects, add the line a.yaml to .krmignore"},
 		{file: "render.yaml", content: configText("RenderHelm", "shop", "\n\tchart: {}"), want: "render.yaml: invalid YAML: line 5: found character that cannot start any token; line 5 is indented with a tab, and YAML takes only spaces"},
 		{file: "out/.lastmile-record", content: "a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> topic\n", flags: "--output out",
-			want: filepath.FromSlash("out/.lastmile-record") + ": line 2 has Git conflict markers; if lastmile wrote the file, take either side and render again, which keeps every secret"},
+			want: filepath.FromSlash("out/.lastmile-record") + ": line 2 has Git conflict markers; if lastmile wrote the file, take either side and render each environment again, which keeps every secret"},
 		{flags: "--package shop", want: "--package needs a folder with a lastmile.yaml"},
 		{flags: "--decrypt --write", want: "--decrypt prints Secrets in the clear, so it goes with neither --write nor --output"},
 		{file: "render.yaml", want: ". has no Kptfile and no config of kind RenderHelm, Mutate, EncryptSecrets, ValidateIdentity"},

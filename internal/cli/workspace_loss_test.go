@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -100,12 +101,17 @@ func TestTwoRenamesAtOnceDoNotReplaceGeneratedValues(t *testing.T) {
 			configureRelease(t, "apps/pg", name, settings)
 			refusal := "lastmile: deploy/ENV/db is left over with the generated values of Secret db, and apps/pg (ENV) would get new ones from the same chart; " +
 				"to keep the values, make one change at a time, and render after each: rename the package's folder alone, and keep its config's name; to accept new values, delete deploy/ENV/db"
+			var warning []string
+			if name == "db" { // the StorageRecord has that name
+				warning = []string{"apps/pg:", "  " + newValuesWarning("db", "db")}
+			}
+			said := slices.Concat(warning, []string{strings.ReplaceAll(refusal, "ENV", "dev"), strings.ReplaceAll(refusal, "ENV", "prod"), nothingWritten})
 			for _, flags := range []string{"", "--package pg"} {
-				p.fails("render -q --write "+flags, strings.ReplaceAll(refusal, "ENV", "dev"), strings.ReplaceAll(refusal, "ENV", "prod"), nothingWritten)
+				p.fails("render -q --write "+flags, said...)
 			}
 			removeAll(t, "deploy/dev/db")
 			removeAll(t, "deploy/prod/db")
-			p.run("render -q --write", 0)
+			p.run("render -q --write", 0, warning...)
 		})
 	}
 }

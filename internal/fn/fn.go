@@ -23,8 +23,8 @@ type Input struct {
 	Storage Storage
 	// OutputFolder is the path from the package to the folder of --output, with forward slashes, or "".
 	OutputFolder string
-	// IgnoreStorageRecords is for a trial run, which learns what Secrets to look for in output folders.
-	IgnoreStorageRecords bool
+	// IsTrial marks a run that learns what Secrets to look for in output folders, so no StorageRecord may stop it.
+	IsTrial bool
 	// Env is the value of --env.
 	Env string
 	// Environments is those of the workspace that the package is rendered in. It is nil outside one.

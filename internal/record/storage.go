@@ -37,6 +37,7 @@ func (s Storage) Object(release string) (*object.Object, error) {
 	if err != nil {
 		return nil, err
 	}
+	spec.Content[0].HeadComment = `Output folders hold this release's generated values for these. "" is a render with no environment.`
 	return object.NewLocalConfig(StorageKind, release, spec), nil
 }
 

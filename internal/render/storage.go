@@ -11,9 +11,10 @@ import (
 	"github.com/lastmile-fn/lastmile/internal/render/generated"
 )
 
-// checkStorage refuses a first render in place that would generate values which an output folder has already.
+// checkStorage reports a first render that would generate values which an output folder has already. In place that
+// is an error. For an output folder it is a warning: the other may be another cluster's, or deleted in order to renew them.
 func (s sortedItems) checkStorage(in fn.Input, c Config, result generated.Result) finding.List {
-	if in.Storage != fn.InPlace || in.IgnoreStorageRecords || s.earlier.Record != nil {
+	if s.earlier.Record != nil || in.Storage == fn.InPlace && in.IsTrial {
 		return nil
 	}
 	secrets := s.newSecrets(c, result)
@@ -22,19 +23,20 @@ func (s sortedItems) checkStorage(in fn.Input, c Config, result generated.Result
 	}
 	var findings finding.List
 	for _, item := range s.others {
-		if !record.IsStorage(item) || item.File().Subpackage != "" {
-			continue
-		}
 		// A record whose config is gone may be this one's from before a rename.
-		if item.Name() != c.Name && in.Find(Kind, item.Name()) != nil {
+		if !record.IsStorage(item) || item.File().Subpackage != "" || item.Name() != c.Name && in.Find(Kind, item.Name()) != nil {
 			continue
 		}
-		storage, err := record.ReadStorage(item)
-		if err != nil {
+		switch storage, err := record.ReadStorage(item); {
+		case err != nil:
 			findings.Add(finding.Errorf("%v", err).At(item))
-		} else if storage.Lists(c.Environment.Name) {
-			findings.Add(finding.Errorf("%s would get new generated values, but an output folder has them already; "+
-				"to keep them, have that folder in this repository and run `lastmile render --write` once, or supply them in local-config Secrets; to accept new ones, delete %s",
+		case !storage.Lists(c.Environment.Name):
+		case in.Storage == fn.InPlace:
+			findings.Add(finding.Errorf("%s would get new generated values, but an output folder has them already; to keep them, copy that folder into this repository "+
+				"and run `lastmile render --write` where you ran --output, or supply them in local-config Secrets; to accept new ones, delete %s",
+				finding.Enumerate(secrets), item.File().Path).At(item))
+		case item.Name() == c.Name: // the command reports a rename in an output folder
+			findings.Add(finding.Warningf("%s: the generated values are new, and not those that %s says an output folder was given before; if those are live, put that folder in place of this one",
 				finding.Enumerate(secrets), item.File().Path).At(item))
 		}
 	}

@@ -73,7 +73,8 @@ func newReleases(rendered []*object.Object, earlier ...[]*object.Object) []*reco
 
 // formerOutput returns the output folder that holds the values of Secrets which a job would generate anew, or "".
 // There is one after a change from --output to --write, and in a workspace after a package or the output is renamed.
-func (j Job) formerOutput(secrets []secretKey) (string, error) {
+// hadOutput says that the package has a StorageRecord.
+func (j Job) formerOutput(secrets []secretKey, hadOutput bool) (string, error) {
 	if len(secrets) == 0 {
 		return "", nil
 	}
@@ -81,7 +82,7 @@ func (j Job) formerOutput(secrets []secretKey) (string, error) {
 	var folders []string
 	for _, key := range secrets {
 		for _, folder := range index[key] {
-			if !slices.Contains(folders, folder) && j.isFormerOutput(folder) {
+			if !slices.Contains(folders, folder) && j.isFormerOutput(folder, hadOutput) {
 				folders = append(folders, folder)
 			}
 		}
@@ -106,8 +107,9 @@ func (j Job) secretIndex() secretIndex {
 	return indexSecrets(cmp.Or(pkgfs.Top(dir), dir))
 }
 
-// isFormerOutput reports whether a folder is this package's, or in a workspace that of a package that is gone.
-func (j Job) isFormerOutput(folder string) bool {
+// isFormerOutput reports whether a folder is this package's. One whose package is gone
+// counts if this may be that package after a move.
+func (j Job) isFormerOutput(folder string, hadOutput bool) bool {
 	dir := output.RealPath(j.Dir)
 	if j.workspace != nil && j.workspace.isOutput(folder, j.Env) {
 		return false
@@ -116,7 +118,7 @@ func (j Job) isFormerOutput(folder string) bool {
 		return owner == dir
 	}
 	inside, err := filepath.Rel(dir, folder)
-	return j.workspace != nil || err == nil && filepath.IsLocal(inside)
+	return j.workspace != nil || hadOutput || err == nil && filepath.IsLocal(inside)
 }
 
 // isOutput reports whether a real path is where one of the packages is stored for an environment.

@@ -116,7 +116,7 @@ func (j Job) run(ctx context.Context, options pipeline.Options, result *Result) 
 		return nil
 	}
 	first := options
-	first.IgnoreStorageRecords = true
+	first.IsTrial = true
 	var traced []func() // held back until it is known that the first run stands
 	if options.Trace != nil {
 		first.Trace = func(cause string, before, after *object.Object) {
@@ -125,8 +125,9 @@ func (j Job) run(ctx context.Context, options pipeline.Options, result *Result) 
 	}
 	rendered, findings := pkg.Run(ctx, first)
 	secrets := secretKeys(newReleases(rendered, pkg.AllItems(), options.Exported))
-	former, err := j.formerOutput(secrets)
-	if former == "" && err == nil && len(secrets) > 0 && options.Storage == fn.InPlace && slices.ContainsFunc(rendered, record.IsStorage) {
+	hadOutput := slices.ContainsFunc(rendered, record.IsStorage)
+	former, err := j.formerOutput(secrets, hadOutput)
+	if former == "" && err == nil && len(secrets) > 0 && options.Storage == fn.InPlace && hadOutput {
 		// No folder in sight has the values, so the StorageRecords decide.
 		traced = nil
 		rendered, findings = pkg.Run(ctx, options)

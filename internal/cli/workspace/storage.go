@@ -39,7 +39,7 @@ func RecordStorage(unrecorded []output.StorageEntry) finding.List {
 	var findings finding.List
 	for _, entry := range unrecorded {
 		if err := entry.Write(); err != nil {
-			findings.Add(finding.Warningf("cannot write %s, which keeps a render in place from replacing the generated values of this output: %v", entry.Path(), err))
+			findings.Add(finding.Warningf("cannot write %s (%v); without it, kpt and --write may give this package other generated values than its output has", entry.Path(), err))
 		}
 	}
 	return findings.From(pipeline.Name)

@@ -23,7 +23,7 @@ const MaxInputBytes = 256 << 20
 var ErrNotAnObject = errors.New("not an object")
 
 // ErrConflict is the error for a file that a merge left with both sides in it.
-var ErrConflict = errors.New("has Git conflict markers; if lastmile wrote the file, take either side and render again, which keeps every secret")
+var ErrConflict = errors.New("has Git conflict markers; if lastmile wrote the file, take either side and render each environment again, which keeps every secret")
 
 // ReadAll reads r up to MaxInputBytes.
 func ReadAll(r io.Reader) ([]byte, error) {
