@@ -265,3 +265,16 @@ func TestWhatTheFirstReleaseStoredStillOpens(t *testing.T) {
 		t.Errorf("the package became %q", now)
 	}
 }
+
+// Never regenerate this folder either. It has a StorageRecord, and a Secret with both kinds of digests.
+func TestWhatWasStoredEncryptedOpensWithoutTheKey(t *testing.T) {
+	stored := fntest.Snapshot(t, "testdata/stored-encrypted")
+	t.Chdir(fntest.Folder(t, stored))
+	p := vendorPackage{t}
+	p.run("render -q --env production --output deploy", 0)
+	if now := fntest.Snapshot(t, "."); !maps.Equal(now, stored) || stored["deploy/secret_shop.yaml"] == "" {
+		t.Errorf("the package became %q", now)
+	}
+	removeAll(t, "deploy")
+	p.run("render -q --env production --output deploy", 0, newValuesWarning("shop", "shop"))
+}
