@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"path"
 	"path/filepath"
 
 	"github.com/lastmile-fn/lastmile/internal/cli/workspace"
@@ -90,13 +89,7 @@ func planWorkspaceVendoring(cmd *cobra.Command, dir string, packages []string, c
 	findings := make([]finding.List, len(jobs))
 	for i, r := range results {
 		findings[i] = r.findings
-		for _, file := range r.plan.Write {
-			file.Path = path.Join(folders[i], file.Path)
-			whole.Write = append(whole.Write, file)
-		}
-		for _, file := range r.plan.Remove {
-			whole.Remove = append(whole.Remove, path.Join(folders[i], file))
-		}
+		whole.AddBeneath(folders[i], r.plan)
 	}
 	return whole, reportJobs(cmd, jobs, findings)
 }

@@ -169,3 +169,17 @@ func TestARewrittenFileKeepsItsMode(t *testing.T) {
 		t.Errorf("got %v, %v", info, err)
 	}
 }
+
+func TestThePlanOfASubfolderOverwritesNothingThatChangedSinceItWasRead(t *testing.T) {
+	own := Plan{Write: []File{{Path: "a", Data: []byte("new")}}, Remove: []string{"b"}, expected: map[string]string{"a": digest([]byte("old"))}}
+	var whole Plan
+	whole.AddBeneath("sub", own)
+	for was, want := range map[string]map[string]string{"old": {"sub/a": "new"}, "mine": {"sub/a": "mine", "sub/b": "old"}} {
+		dir := fntest.Folder(t, map[string]string{"sub/a": was, "sub/b": "old"})
+		folder := lock(t, dir)
+		err := errors.Join(folder.Apply(whole), folder.Close())
+		if got := fntest.Snapshot(t, dir); !maps.Equal(got, want) || (err == nil) != (was == "old") {
+			t.Errorf("%s: got %q, %v", was, got, err)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package output
 
 import (
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/lastmile-fn/lastmile/internal/base/parallel"
@@ -22,6 +23,23 @@ type Plan struct {
 
 // Empty reports whether the plan changes nothing.
 func (p Plan) Empty() bool { return len(p.Write)+len(p.Remove) == 0 }
+
+// AddBeneath adds the plan of a subfolder, with what it expects of each file there.
+func (p *Plan) AddBeneath(folder string, other Plan) {
+	for _, file := range other.Write {
+		file.Path = path.Join(folder, file.Path)
+		p.Write = append(p.Write, file)
+	}
+	for _, name := range other.Remove {
+		p.Remove = append(p.Remove, path.Join(folder, name))
+	}
+	if p.expected == nil {
+		p.expected = map[string]string{}
+	}
+	for name, digest := range other.expected {
+		p.expected[path.Join(folder, name)] = digest
+	}
+}
 
 // File is a file to write.
 type File struct {
