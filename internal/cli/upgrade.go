@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -87,8 +88,15 @@ func editConfig(cmd *cobra.Command, pkg *pipeline.Package, flags upgradeFlags) (
 		return output.File{}, err
 	}
 	in := fn.Input{Config: config, Items: pkg.Items, Files: pkg.Files, Env: flags.env, Secrets: &redact.Set{}, Progress: progress(cmd)}
-	text, findings := upgrade.Edit(cmd.Context(), in, flags.version)
-	return output.File{Path: config.File().Path, Data: text}, report(cmd, in.Mask(findings.From(pipeline.Name)))
+	var text []byte
+	_, findings := fn.StepLimits().Supervise(cmd.Context(), func(ctx context.Context) (_ []*object.Object, findings finding.List) {
+		text, findings = upgrade.Edit(ctx, in, flags.version)
+		return nil, findings
+	})
+	if err := report(cmd, in.Mask(findings.From(pipeline.Name))); err != nil {
+		return output.File{}, err
+	}
+	return output.File{Path: config.File().Path, Data: text}, nil
 }
 
 func chooseRelease(pkg *pipeline.Package, name string) (*object.Object, error) {

@@ -68,7 +68,7 @@ func (f Function) Run(ctx context.Context, in Input) ([]*object.Object, finding.
 	if in.Secrets == nil {
 		in.Secrets = &redact.Set{}
 	}
-	items, findings := defaultLimits().Supervise(ctx, func(ctx context.Context) ([]*object.Object, finding.List) {
+	items, findings := StepLimits().Supervise(ctx, func(ctx context.Context) ([]*object.Object, finding.List) {
 		return f.Core(ctx, in)
 	})
 	if !findings.Failed() {

@@ -21,7 +21,8 @@ type Limits struct {
 	Advice string
 }
 
-func defaultLimits() Limits {
+// StepLimits returns those of one step, downloads included.
+func StepLimits() Limits {
 	// kpt kills a function after five minutes, without a word of why.
 	return Limits{Time: 4 * time.Minute, Memory: 8 << 30, Advice: "split the package"}
 }

@@ -63,7 +63,7 @@ func TestTheMemoryLimitIsForTheWorksOwnUse(t *testing.T) {
 
 func TestWorkInsideAStepGetsNoSecondAllowance(t *testing.T) {
 	runtime.GC()
-	_, findings := defaultLimits().Supervise(t.Context(), func(ctx context.Context) ([]*object.Object, finding.List) {
+	_, findings := StepLimits().Supervise(t.Context(), func(ctx context.Context) ([]*object.Object, finding.List) {
 		return Limits{Time: 10 * time.Second, Memory: 64 << 20, Advice: "trim"}.Supervise(ctx, holding(112<<20, time.Hour))
 	})
 	if want := "stopped at the memory limit of 64 MiB; trim"; len(findings) != 1 || findings[0].Message != want {
