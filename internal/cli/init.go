@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -76,12 +75,12 @@ func writePackage(cmd *cobra.Command, options scaffold.Options) (scaffold.Encryp
 func tryRender(cmd *cobra.Command, options scaffold.Options, encryption scaffold.Encryption) error {
 	var findings finding.List
 	if pkg, err := pipeline.Open(options.Dir); err != nil {
-		findings.Add(finding.Finding{Function: pipeline.Name, Message: err.Error()})
+		findings = commandFailure(err)
 	} else {
 		_, findings = pkg.Run(cmd.Context(), pipeline.Options{Input: fn.Input{Storage: fn.InPlace}})
 	}
 	failed := findings.Failed()
-	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Severity == finding.Info })
+	findings = withoutNotes(findings)
 	for i := range findings {
 		findings[i].Severity = finding.Warning
 	}

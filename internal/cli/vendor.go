@@ -81,7 +81,7 @@ func planWorkspaceVendoring(cmd *cobra.Command, dir string, packages []string, c
 		v := vendorRun{cmd: cmd, check: check}
 		plan, err := v.planJob(job)
 		if err != nil {
-			v.findings.Add(finding.Finding{Function: pipeline.Name, Message: err.Error()})
+			v.findings.Add(commandFailure(err)...)
 		}
 		return result{plan, workspace.Detach(v.findings)}
 	})

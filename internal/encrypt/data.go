@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/lastmile-fn/lastmile/internal/kube/object"
 	"github.com/lastmile-fn/lastmile/internal/yamlnode"
@@ -55,5 +56,5 @@ func checkField(field string, entries *yamlnode.Node) error {
 func withoutData(secret *object.Object) *object.Object {
 	// A Secret that was exported from a cluster has all its values in this annotation too.
 	secret = secret.WithoutHandover().WithoutAnnotations(func(key string) bool { return key == "kubectl.kubernetes.io/last-applied-configuration" })
-	return secret.With(yamlnode.Filter(secret.Root(), func(key string) bool { return key != "data" && key != "stringData" }))
+	return secret.With(yamlnode.Filter(secret.Root(), func(key string) bool { return !slices.Contains(dataFields(), key) }))
 }

@@ -15,7 +15,7 @@ import (
 func holdsData(o *object.Object) bool { return o != nil && (o.IsSecret() || o.Is("", "ConfigMap")) }
 
 // patchedData returns the indexes of the ConfigMaps and Secrets whose data is
-// not what the chart or the user wrote. One that reindexes a deleted one counts too.
+// not what the chart or the user wrote. One that replaces a deleted one counts too.
 func (r *run) patchedData() []int {
 	var indexes []int
 	for _, ref := range r.history.Last.PatchedData {

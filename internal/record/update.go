@@ -114,11 +114,7 @@ func markDeleted(node *yamlnode.Node, entry *Entry, by string) *yamlnode.Node {
 
 func markChanged(node *yamlnode.Node, entry *Entry) *yamlnode.Node {
 	if entry.ChangedBy != nil {
-		list := yamlnode.List()
-		for _, cause := range entry.ChangedBy {
-			list.Content = append(list.Content, yamlnode.String(cause))
-		}
-		node = yamlnode.Set(node, yamlnode.Path{"changedBy"}, yamlnode.Fold(yamlnode.Get(node, "changedBy"), list))
+		node = yamlnode.Set(node, yamlnode.Path{"changedBy"}, yamlnode.Fold(yamlnode.Get(node, "changedBy"), yamlnode.StringList(entry.ChangedBy...)))
 	}
 	if entry.Written != nil {
 		node = yamlnode.Set(node, yamlnode.Path{"written"}, yamlnode.Fold(yamlnode.Get(node, "written"), entry.Written.Node()))

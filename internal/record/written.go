@@ -42,11 +42,7 @@ func (w Written) With(cause string, before, after *object.Object) Written {
 func (w Written) Node() *yamlnode.Node {
 	node := yamlnode.Map()
 	for _, cause := range slices.Sorted(maps.Keys(w)) {
-		list := yamlnode.List()
-		for _, pointer := range w[cause] {
-			list.Content = append(list.Content, yamlnode.String(pointer))
-		}
-		node.Content = append(node.Content, yamlnode.String(cause), list)
+		node.Content = append(node.Content, yamlnode.String(cause), yamlnode.StringList(w[cause]...))
 	}
 	return node
 }

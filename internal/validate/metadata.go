@@ -47,7 +47,7 @@ func (m *labelChecker) check(s *subject) []violation {
 		return m.violations
 	}
 	if len(s.pod.Path) > 0 {
-		m.checkMetadataOf(s, workload.Field{Path: s.pod.Path, Node: s.pod.Node})
+		m.checkMetadataOf(s, s.pod.Field)
 	}
 	if s.pod.Node != nil {
 		m.checkMap(s, s.pod.Child("spec", "nodeSelector"), labelsField)

@@ -30,7 +30,7 @@ func checkPodSecurity(ix *index) []violation {
 	if ix.spec.PodSecurity == "" {
 		return nil
 	}
-	level, _ := parsePodSecurity(ix.spec.PodSecurity) // Spec.check has passed it
+	level, _ := parsePodSecurity(ix.spec.PodSecurity) // checkConfig has passed it
 	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
 	if err != nil {
 		panic(err) // the library refuses its own checks

@@ -42,6 +42,15 @@ func List(items ...*Node) *Node {
 	return &Node{Kind: yaml.SequenceNode, Tag: "!!seq", Content: items}
 }
 
+// StringList returns a sequence of strings.
+func StringList(texts ...string) *Node {
+	list := List()
+	for _, text := range texts {
+		list.Content = append(list.Content, String(text))
+	}
+	return list
+}
+
 // Items returns the items of a sequence, and nothing for any other node.
 func Items(n *Node) []*Node {
 	if !IsList(n) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/lastmile-fn/lastmile/internal/validate/apiserver"
+
 	"github.com/lastmile-fn/lastmile/internal/base/parallel"
 	"github.com/lastmile-fn/lastmile/internal/fn/redact"
 	"github.com/lastmile-fn/lastmile/internal/kube/object"
@@ -46,7 +48,7 @@ func Describe(c Comparison) (Report, error) {
 		return report, nil
 	}
 	d.redactor = newRedactor(c.Secrets, slices.Concat(c.Context, c.Before, c.After))
-	d.updates = newUpdateCheck(c.After)
+	d.server = apiserver.New(c.After)
 	d.remaining = sync.OnceValue(func() map[object.ID]bool { return deployedIDs(c.After) })
 	d.kept = d.recordsAfter.SecretValues()
 	maps.Copy(d.kept, c.KeptElsewhere)
@@ -63,7 +65,7 @@ type describer struct {
 	scope                       Scope
 	recordsBefore, recordsAfter record.Set
 	redactor                    *redactor
-	updates                     *updateCheck
+	server                      *apiserver.Server
 	// kept is the generated values of After and of KeptElsewhere.
 	kept record.Values
 	// remaining returns the identities of After.
@@ -116,14 +118,17 @@ func (d describer) objectChange(c Change) (ObjectChange, error) {
 }
 
 func (d describer) refusals(before, after *object.Object) []Refusal {
+	if before.ID() != after.ID() {
+		return nil // a renamed object is not updated
+	}
 	// Most objects of an upgrade change only their own labels, which the server never refuses.
 	isBody := func(key string) bool { return key != "metadata" }
 	if yamlnode.Equal(yamlnode.Filter(before.Root(), isBody), yamlnode.Filter(after.Root(), isBody)) {
 		return nil
 	}
 	var refusals []Refusal
-	for _, refused := range d.updates.refusals(before, after) {
-		refusals = append(refusals, Refusal{d.printable(refused.Field), d.printable(refused.Reason)})
+	for _, fault := range d.server.Update(before, after) {
+		refusals = append(refusals, Refusal{d.printable(fault.Field.String()), d.printable(fault.Reason)})
 	}
 	return refusals
 }

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lastmile-fn/lastmile/internal/cli/output"
+
 	"github.com/lastmile-fn/lastmile/internal/kube/object"
 )
 
@@ -73,21 +75,11 @@ func (c *Commit) Close() error { return errors.Join(c.requests.Close(), c.catFil
 
 // PathOf returns the path in the commit of a folder on disk, which need not exist.
 func (c *Commit) PathOf(dir string) (string, error) {
-	relative, err := filepath.Rel(realPath(c.top), realPath(dir))
+	relative, err := filepath.Rel(output.RealPath(c.top), output.RealPath(dir))
 	if err != nil || !filepath.IsLocal(relative) {
 		return "", fmt.Errorf("%s is outside the package's Git work tree", dir)
 	}
 	return filepath.ToSlash(relative), nil
-}
-
-// realPath makes a path absolute, and resolves the links in as much of it as exists.
-func realPath(name string) string {
-	name, _ = filepath.Abs(name) // fails only without a working folder, where git has failed already
-	resolved, err := filepath.EvalSymlinks(name)
-	if err == nil || name == filepath.Dir(name) {
-		return resolved
-	}
-	return filepath.Join(realPath(filepath.Dir(name)), filepath.Base(name))
 }
 
 // Open implements fs.FS.

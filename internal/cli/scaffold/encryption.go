@@ -92,11 +92,7 @@ func defaultEncryption(dir string) (Encryption, error) {
 }
 
 func ageSpec(recipients ...string) *yamlnode.Node {
-	list := yamlnode.List()
-	for _, recipient := range recipients {
-		list.Content = append(list.Content, yamlnode.String(recipient))
-	}
-	return yamlnode.Set(yamlnode.Map(), yamlnode.Path{"sops", "age"}, list)
+	return yamlnode.Set(yamlnode.Map(), yamlnode.Path{"sops", "age"}, yamlnode.StringList(recipients...))
 }
 
 // rendersSecretData renders the vendored chart of a package that is not written yet, as a container would.

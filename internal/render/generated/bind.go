@@ -53,7 +53,7 @@ func (a *analysis) acceptMerge(f *field) {
 	if f.earlier == nil || !f.earlier.edited || f.supplied != nil {
 		return
 	}
-	text, _ := decodeBase64(textOf(f.earlier.node), f.layers)
+	text := f.textIn(f.earlier.node)
 	_, fits := f.alignExactly(text, unknownValue)
 	if fits && f.whole() {
 		d := a.drawOf[f.spans[0].call]

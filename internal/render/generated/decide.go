@@ -70,7 +70,7 @@ func (a *analysis) hasSameInputs(f *field) bool {
 // fitsLines reports whether a stored or supplied text has all the lines of the field that hold nothing generated.
 func (f *field) fitsLines(node *yamlnode.Node) bool {
 	decode := func(n *yamlnode.Node) []string {
-		text, _ := decodeBase64(textOf(n), f.layers)
+		text := f.textIn(n)
 		return strings.Split(text, "\n")
 	}
 	alternate, actual := decode(f.owner.alternate.Get(f.path...)), decode(node)

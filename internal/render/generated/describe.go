@@ -53,7 +53,7 @@ func (a *analysis) contentOf(f *field, node *yamlnode.Node) record.Content {
 		return *f.earlier.content
 	}
 	content := record.Content{Base64: f.layers, Inputs: f.inputs, Conditional: f.conditional}
-	text, _ := decodeBase64(textOf(node), f.layers)
+	text := f.textIn(node)
 	bits := 0.0
 	for i, s := range f.align(text, a.valueOf) {
 		d := a.drawOf[s.call]

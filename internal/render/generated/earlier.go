@@ -246,7 +246,7 @@ func (e *earlierOutput) patternOf(f *earlierField) pattern {
 	}
 	p := pattern{layers: f.content.Base64}
 	if f.node != nil && !f.edited {
-		p.text, _ = decodeBase64(textOf(f.node), p.layers)
+		p.text = p.textIn(f.node)
 	}
 	for _, s := range f.content.Spans {
 		found := span{call: callID{function: e.draws[s.Draw].Function, ordinal: s.Draw}, encoding: encoding(s.Encoding)}

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/lastmile-fn/lastmile/internal/yamlnode"
 )
 
 // span is where one draw lies in a text. One that ends at 0 could not be found.
@@ -21,6 +23,12 @@ type pattern struct {
 	spans  []span
 	// complete says that nothing outside the spans depends on a draw.
 	complete bool
+}
+
+// textIn takes the pattern's layers of base64 off a value. It returns "" if the value does not have them.
+func (p pattern) textIn(node *yamlnode.Node) string {
+	text, _ := decodeBase64(textOf(node), p.layers)
+	return text
 }
 
 // whole reports whether the field is one draw and nothing else.

@@ -73,7 +73,7 @@ func (a *analysis) unescapeValues(replayed []*object.Object) (corrected bool) {
 		if f == nil {
 			continue
 		}
-		text, _ := decodeBase64(textOf(replayed[f.owner.index].Get(f.path...)), f.layers)
+		text := f.textIn(replayed[f.owner.index].Get(f.path...))
 		for i, s := range f.align(text, a.valueOf) {
 			if d.readFrom == nil || a.drawOf[s.call] != d || s.end == 0 || s.encoding == f.spans[i].encoding {
 				continue

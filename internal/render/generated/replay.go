@@ -159,7 +159,7 @@ func (a *analysis) finalNode(f *field, replayed []*object.Object) *yamlnode.Node
 
 // hasItsDraws is the last guard of a replayed field: it has each value that was to be kept, and no throwaway key.
 func (a *analysis) hasItsDraws(f *field, node *yamlnode.Node) bool {
-	text, _ := decodeBase64(textOf(node), f.layers)
+	text := f.textIn(node)
 	if node == nil || holdsStandInPEM(text) {
 		return false
 	}

@@ -85,7 +85,7 @@ func (a *analysis) losesAPart(f *field, rendered *object.Object) bool {
 	if !f.isSecretData() || f.origin != fromReplay || f.supplied != nil || !f.earlier.stored() || f.earlier.content == nil {
 		return false
 	}
-	text, _ := decodeBase64(textOf(rendered.Get(f.path...)), f.layers)
+	text := f.textIn(rendered.Get(f.path...))
 	return slices.ContainsFunc(f.earlier.content.Spans, func(s record.Span) bool {
 		value := a.earlier.draws[s.Draw].value
 		return a.isLost(s) && (value == "" || !strings.Contains(text, encoding(s.Encoding).encode(value)))
