@@ -153,7 +153,7 @@ func summarize(cmd *cobra.Command, pkg *pipeline.Package, flags upgradeFlags) (s
 	if enclosing == nil || flags.output != "" {
 		c.selection, err = selectJobs(pkg.Dir, nil, flags.env, flags.output)
 	} else {
-		c.selection, err = selectJobs(enclosing.Dir, []string{name}, flags.env, "")
+		c.selection, err = selectInWorkspace(enclosing, newFilter([]string{name}, flags.env))
 	}
 	if err != nil {
 		return "", err

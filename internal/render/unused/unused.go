@@ -63,8 +63,12 @@ func Check(r Request) finding.List {
 	if len(candidates) == 0 {
 		return findings
 	}
+	candidates = withoutEffect(r, candidates)
+	if len(candidates) == 0 {
+		return findings
+	}
 	known := newKnownKeys(r.Enabled)
-	for _, c := range withoutEffect(r, candidates) {
+	for _, c := range candidates {
 		findings.Add(c.report(r.Enabled.Name(), known))
 	}
 	return findings

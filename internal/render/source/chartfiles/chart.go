@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
@@ -24,6 +25,8 @@ type Chart struct {
 	files []*file
 	// subcharts are keyed by their folder beneath charts/.
 	subcharts map[string]*Chart
+	// described is describe, run once.
+	described func() (*chart.Chart, error)
 }
 
 func newFile(name string, data []byte) *file {
@@ -37,6 +40,7 @@ func assemble(files []*file, budget *Budget, depth int) (*Chart, error) {
 		return nil, err
 	}
 	c := &Chart{subcharts: map[string]*Chart{}}
+	c.described = sync.OnceValues(c.describe)
 	nested := map[string][]*file{}
 	for _, f := range files {
 		beneath, inCharts := strings.CutPrefix(f.Name, "charts/")
@@ -101,8 +105,10 @@ func (c *Chart) Subcharts() ([]Subchart, error) {
 
 func (c *Chart) folders() []string { return slices.Sorted(maps.Keys(c.subcharts)) }
 
-// Describe loads only the chart's Metadata and Lock.
-func (c *Chart) Describe() (*chart.Chart, error) {
+// Describe loads only the chart's Metadata and Lock. The caller must not modify the result.
+func (c *Chart) Describe() (*chart.Chart, error) { return c.described() }
+
+func (c *Chart) describe() (*chart.Chart, error) {
 	return loader.LoadFiles(slices.DeleteFunc(slices.Clone(c.files), func(f *file) bool {
 		return !slices.Contains([]string{"Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock"}, f.Name)
 	}))
