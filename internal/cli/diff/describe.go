@@ -7,12 +7,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/lastmile-fn/lastmile/internal/validate/apiserver"
-
 	"github.com/lastmile-fn/lastmile/internal/base/parallel"
 	"github.com/lastmile-fn/lastmile/internal/fn/redact"
 	"github.com/lastmile-fn/lastmile/internal/kube/object"
 	"github.com/lastmile-fn/lastmile/internal/record"
+	"github.com/lastmile-fn/lastmile/internal/validate/apiserver"
 	"github.com/lastmile-fn/lastmile/internal/yamlnode"
 )
 

@@ -15,7 +15,6 @@ import (
 	"sync"
 
 	"github.com/lastmile-fn/lastmile/internal/cli/output"
-
 	"github.com/lastmile-fn/lastmile/internal/kube/object"
 )
 
